@@ -1,0 +1,1 @@
+"""Text handling, estimators and metrics. Nothing here imports Django."""
