@@ -1,0 +1,61 @@
+"""Loops written once, then run by the interpreter or compiled by Numba.
+
+Importing Numba takes most of a second, and compiling with a cold cache many more. A process that reads
+a handful of comments and exits is better off without either, so the first small batch is interpreted.
+"""
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+INTERPRETED_CHARACTERS = 4000
+
+_unregistered_helpers: list[Callable[..., Any]] = []
+_lock = threading.Lock()
+_batches = 0
+_compiling = False
+
+
+def announce_batch(characters: int) -> None:
+    global _batches, _compiling
+    _batches += 1
+    _compiling = _compiling or _batches > 1 or characters > INTERPRETED_CHARACTERS
+
+
+def helper(function: Callable[P, R]) -> Callable[P, R]:
+    """Let kernels call this. Keep it in their file: Numba's cache notices changes only there."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    compiled = None
+
+    @functools.wraps(function)
+    def run(*args: P.args, **kwargs: P.kwargs) -> R:
+        nonlocal compiled
+        if not _compiling:
+            return function(*args, **kwargs)
+        if compiled is None:
+            compiled = _compile(function)
+        return compiled(*args, **kwargs)
+
+    return run
+
+
+def _compile(function: Callable[P, R]) -> Callable[P, R]:
+    from numba import njit
+    from numba.extending import register_jitable
+
+    with _lock:
+        while _unregistered_helpers:
+            # Helpers allocate nothing, and counting references to their arrays would dominate their time.
+            register_jitable(_nrt=False)(_unregistered_helpers.pop())
+    try:
+        return njit(cache=True, nogil=True)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache folder is writable.
+        return njit(nogil=True)(function)

@@ -1,0 +1,122 @@
+"""Writes Tamil and Malayalam script in Roman letters as people type them, and folds spellings by sound."""
+
+import numpy as np
+
+from classifiers.ml.kernels import helper, kernel
+from classifiers.ml.text.strings import Codes, Indices, Strings
+
+FIRST, LAST = 0x0B80, 0x0D7F
+CONSONANTS = (
+    "கk ஙng சs ஜj ஞnj டd ணn தth நn னn பp மm யy ரr றr லl ளl ழzh வv ஶsh ஷsh ஸs ஹh "
+    "കk ഖkh ഗg ഘgh ങng ചch ഛch ജj ഝjh ഞnj ടd ഠt ഡd ഢdh ണn തth ഥth ദd ധdh നn ഩn പp ഫf ബb ഭbh മm യy രr റr "
+    "ലl ളl ഴzh വv ശsh ഷsh സs ഹh ഺt"
+)
+VOWEL_SIGNS = "ாaa ிi ீee ுu ூoo ெe ேe ைai ொo ோo ௌau ௗau ് ാaa ിi ീee ുu ൂoo ൃri ൄri െe േe ൈai ൊo ോo ൌau ൗau ்"
+OTHER_LETTERS = (
+    "அa ஆaa இi ஈee உu ஊoo எe ஏe ஐai ஒo ஓo ஔau ஂm ௐom ஃ അa ആaa ഇi ഈee ഉu ഊoo ഋri എe ഏe ഐai ഒo ഓo ഔau "
+    "ംm ഃh ൺn ൻn ർr ൽl ൾl ൿk"
+)
+# Two consonants with a virama between them that are not typed as the sum of their parts.
+CLUSTERS = (
+    "ஙகng ஞசnj சசch டடtt டசtch ததth நதnth றறtr னறndr மபmb ങങng ങകnk ഞഞnj ഞചnch ചചch ടടtt തതth നറnt ററtt മപmb"
+)
+VIRAMAS = (0x0BCD, 0x0D4D)
+
+UNKNOWN, CONSONANT, VOWEL_SIGN, OTHER_LETTER = range(4)
+LETTER_A, LETTER_C, LETTER_E, LETTER_H, LETTER_I, LETTER_K, LETTER_O, LETTER_U = map(ord, "acehikou")
+SPACE, STAR, APOSTROPHE = map(ord, " *'")
+SOFTENS_C = tuple(b"cehiy")
+
+
+def _pack(letters: str) -> int:
+    return int.from_bytes(letters.encode(), "little")
+
+
+ROLE, TYPED = np.zeros((2, LAST - FIRST + 1), np.int64)
+for _role, _entries in ((CONSONANT, CONSONANTS), (VOWEL_SIGN, VOWEL_SIGNS), (OTHER_LETTER, OTHER_LETTERS)):
+    for _entry in _entries.split():
+        ROLE[ord(_entry[0]) - FIRST], TYPED[ord(_entry[0]) - FIRST] = _role, _pack(_entry[1:])
+TYPED_CLUSTERS = np.array([[ord(entry[0]), ord(entry[1]), _pack(entry[2:])] for entry in CLUSTERS.split()])
+
+SOUND = np.array([code if chr(code).isalnum() else SPACE for code in range(128)], np.int32)
+SOUND[list(b"gdbjwfzcyqx")] = list(b"ktpsvplsiks")
+SOUND[[STAR, APOSTROPHE]] = 0
+SWALLOWS_H = np.array([chr(code) in "kgcjtdpbsz" for code in range(128)])
+
+
+def spell(words: Strings) -> Strings:
+    """Everything that is not Tamil or Malayalam script passes through."""
+    return Strings(*_spell(*words))
+
+
+def fold_sounds(spelled: Strings) -> Strings:
+    return Strings(*_fold(*spelled))
+
+
+@helper
+def _role_of(code: int) -> int:
+    return ROLE[code - FIRST] if FIRST <= code <= LAST else UNKNOWN
+
+
+@kernel
+def _spell(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
+    out = np.empty(3 * len(codes), np.int32)
+    out_bounds = np.zeros(len(bounds), np.int64)
+    size = 0
+    for word in range(len(bounds) - 1):
+        index, end = bounds[word], bounds[word + 1]
+        while index < end:
+            code = codes[index]
+            index += 1
+            role = _role_of(code)
+            if role == UNKNOWN:
+                out[size] = code
+                size += 1
+                continue
+            typed = TYPED[code - FIRST]
+            if role == CONSONANT and index + 1 < end and codes[index] in VIRAMAS:
+                for row in range(len(TYPED_CLUSTERS)):
+                    if TYPED_CLUSTERS[row, 0] == code and TYPED_CLUSTERS[row, 1] == codes[index + 1]:
+                        typed = TYPED_CLUSTERS[row, 2]
+                        index += 2
+                        break
+            while typed:
+                out[size] = typed & 255
+                size += 1
+                typed >>= 8
+            if role == CONSONANT and (index == end or _role_of(codes[index]) != VOWEL_SIGN):
+                out[size] = LETTER_A
+                size += 1
+        out_bounds[word + 1] = size
+    return out[:size], out_bounds
+
+
+@kernel
+def _fold(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
+    out = np.empty(len(codes), np.int32)
+    out_bounds = np.zeros(len(bounds), np.int64)
+    size = 0
+    for word in range(len(bounds) - 1):
+        start, end = bounds[word], bounds[word + 1]
+        written = SPACE
+        for index in range(start, end):
+            code = sound = codes[index]
+            before = codes[index - 1] if index > start else 0
+            if code < 128:
+                sound = SOUND[code]
+                if code == LETTER_E or code == LETTER_O:
+                    if before == code or (index + 1 < end and codes[index + 1] == code):
+                        sound = LETTER_I if code == LETTER_E else LETTER_U
+                elif code == LETTER_C and (index + 1 == end or codes[index + 1] not in SOFTENS_C):
+                    sound = LETTER_K
+                elif code == LETTER_H and before < 128 and (SWALLOWS_H[before] or before == code):
+                    sound = 0
+            elif FIRST <= code <= 0x0BFF or 0x0D00 <= code <= LAST:  # Archaic letters and stray signs.
+                sound = 0
+            if sound and (sound != written or ord("0") <= sound <= ord("9")):
+                out[size] = written = sound
+                size += 1
+        if written == SPACE and size > out_bounds[word]:
+            size -= 1
+        out_bounds[word + 1] = size
+    return out[:size], out_bounds
