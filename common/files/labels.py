@@ -1,0 +1,69 @@
+"""What the spellings of labels mean."""
+
+import re
+from collections.abc import Sequence
+
+from .headings import spelling, spellings
+
+OFFENSIVE = "offensive"
+NOT_OFFENSIVE = "not_offensive"
+
+_ABUSE = spellings("off hof offensive abusive abuse toxic hate hateful hate_speech")
+# DravidianCodeMix marks a comment in another language "not-Tamil", and counts it as not offensive.
+_NO_ABUSE = {
+    *spellings("not inoffensive clean normal not-Tamil not-Malayalam not-Kannada not_in_intended_language"),
+    *(prefix + word for prefix in ("not", "non") for word in _ABUSE),
+}
+YES = ("1", "true", "yes", "y")
+YES_OR_NO = (*YES, "0", "false", "no", "n")
+
+
+def label_key(cell: str) -> str:
+    """What two spellings of one label share. Numbers keep their sign, and 1.0 is 1."""
+    number = re.fullmatch(r"(-?\d+)(?:[.,]0+)?|(-?\d*\.\d+)", cell.strip())
+    return number[1] or number[2] if number else spelling(cell)
+
+
+def usual_meaning(cell: str) -> str | None:
+    key = spelling(cell)
+    if key in _NO_ABUSE:
+        return NOT_OFFENSIVE
+    if key in _ABUSE or key.startswith(("offensivetargeted", "offensiveuntargeted")):
+        return OFFENSIVE
+    return OFFENSIVE if re.fullmatch(r"offensive_\w+", cell.strip(), re.IGNORECASE) else None
+
+
+def is_label(cell: str) -> bool:
+    return len(cell) < 60 and (usual_meaning(cell) is not None or label_key(cell) in YES_OR_NO)
+
+
+def holds_labels(values: Sequence[str]) -> bool:
+    return sum(map(is_label, values)) * 2 > len(values)
+
+
+class Labels(dict[str, str | None]):
+    """Maps a cell to its label, or to None, and remembers the first few hundred answers."""
+
+    def __init__(self, offensive_values: Sequence[str]) -> None:
+        self.offensive = {label_key(value) for value in offensive_values}
+        self.yes_or_no = self.offensive <= set(YES_OR_NO)
+
+    def __missing__(self, cell: str) -> str | None:
+        label = self._meaning(cell)
+        if len(self) < 500:
+            self[cell] = label
+        return label
+
+    def _meaning(self, cell: str) -> str | None:
+        key = label_key(cell)
+        if key in self.offensive:
+            return OFFENSIVE
+        if usual := usual_meaning(cell):
+            return usual
+        if not key or not self.offensive:
+            return None
+        if not self.yes_or_no:
+            return NOT_OFFENSIVE
+        if key not in YES_OR_NO:
+            return None
+        return OFFENSIVE if any((key in YES) == (other in YES) for other in self.offensive) else NOT_OFFENSIVE

@@ -1,0 +1,23 @@
+from .errors import FileError
+
+MEGABYTE = 1024 * 1024
+
+MAX_COMMENT_LENGTH = 20_480
+MAX_FILE_BYTES = 500 * MEGABYTE
+MAX_COLUMNS = 1_000
+MAX_JSON_DEPTH = 32
+
+# A JSON document and a worksheet are held in memory whole, so their limits are lower.
+MAX_JSON_BYTES = 100 * MEGABYTE
+MAX_UNPACKED_BYTES = 400 * MEGABYTE
+MAX_SHEET_CELLS = 20_000_000
+
+
+def check_size(size: int, limit: int, what: str, fix: str) -> None:
+    if size > limit:
+        raise FileError(f"{what} is larger than the limit of {limit // MEGABYTE} MB. {fix}")
+
+
+def check_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise FileError(f"The file has more than {MAX_COLUMNS:,} columns. Put each comment on its own row.")

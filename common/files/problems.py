@@ -1,0 +1,45 @@
+"""Reasons to refuse the text of a comment."""
+
+import re
+
+from .limits import MAX_COMMENT_LENGTH
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# No Western code page reaches past the trade mark sign, or holds a script between these ranges.
+_NEEDS_UNICODE = re.compile("[\u0370-\u1fff\u2123-\U0010ffff]")
+_LOST_WORD = re.compile(r"(?<![\w?])\?{2,}")
+
+
+def text_problem(text: str) -> str:
+    """Why `text` cannot be a comment, or "" if it can."""
+    if not text or text.isspace():
+        return "The comment is empty."
+    if len(text) > MAX_COMMENT_LENGTH:
+        return f"The comment has {len(text):,} characters; the limit is {MAX_COMMENT_LENGTH:,}."
+    return character_problem(text, "comment")
+
+
+def character_problem(value: str, name: str) -> str:
+    """Databases store neither NUL nor half of a surrogate pair."""
+    if "\0" in value:
+        return f"The {name} holds a NUL character."
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        return f"The {name} holds a broken character (a lone surrogate), such as half an emoji."
+    return ""
+
+
+def needs_unicode(text: str) -> bool:
+    return bool(_NEEDS_UNICODE.search(text))
+
+
+def spreadsheet_damage(text: str, *, file_kept_unicode: bool) -> str:
+    """How a spreadsheet destroyed `text` before the file got here, or ""."""
+    marks = text.count("?")
+    if marks < 4 or marks * 2 <= len(text) - text.count(" ") or needs_unicode(text):
+        return ""
+    # People do type "????", so one run counts only where no other comment kept its script or emoji.
+    if len(_LOST_WORD.findall(text)) < (2 if file_kept_unicode else 1):
+        return ""
+    return "The comment's letters were turned into ???? on saving. Save the original as CSV UTF-8 or .xlsx."

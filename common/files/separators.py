@@ -1,0 +1,65 @@
+"""Tells a table from plain lines of comments.
+
+Comments are full of commas and quotes, which defeat csv.Sniffer. So a file is a table only under a
+separator that brings out headings, labels or ids.
+"""
+
+from .delimited import ONE_COLUMN, Delimited, PlainLines
+from .errors import Ambiguous
+from .header import find_header, heading_count, holds_values
+from .labels import holds_labels
+from .options import NONE, SEPARATORS, ReadOptions
+from .source import Record, Source, cells_of, column_values, usual_width
+from .text_file import TextFile
+
+
+def open_lines(file: TextFile, options: ReadOptions) -> Source:
+    if options.separator and options.separator != NONE:
+        return Delimited(file, SEPARATORS[options.separator])
+    tables = {} if options.separator else {name: Delimited(file, mark) for name, mark in SEPARATORS.items()}
+    headed = max(tables.values(), key=lambda table: _headings_found(table.opening, options), default=None)
+    if headed and _headings_found(headed.opening, options):
+        return headed
+    column = Delimited(file, ONE_COLUMN)
+    if find_header(column.opening, options):
+        return column
+    for table in tables.values():
+        if _has_labels(table.opening):
+            return table
+    for name, table in tables.items():
+        if _is_regular(table.opening) and _is_table(name, table, options):
+            return table
+    return column if options.header_line not in (None, "", NONE) else PlainLines(file)
+
+
+def _headings_found(records: list[Record], options: ReadOptions) -> int:
+    header = find_header(records, options)
+    if not header or len(header[1]) < 2:
+        return 0
+    count = heading_count(header[1], options)
+    # One familiar word may be a comment: "Comment, like and share". Then the rows must agree with it.
+    rows = [record for record in records if record[0] >= header[0]]
+    return count if count > 1 or usual_width(rows) == len(header[1]) else 0
+
+
+def _has_labels(records: list[Record]) -> bool:
+    width = usual_width(records)
+    return width > 1 and any(holds_labels(list(column_values(records, index))) for index in range(width))
+
+
+def _is_regular(records: list[Record]) -> bool:
+    width = usual_width(records)
+    return width > 1 and sum(len(cells) == width for _, cells in records) >= 0.8 * len(records)
+
+
+def _is_table(name: str, table: Delimited, options: ReadOptions) -> bool:
+    records = table.opening
+    if name == "tab" or options.text_column or options.label_column or options.id_column:
+        return True
+    columns = (list(column_values(records, index)) for index in range(usual_width(records)))
+    if len(records) > 2 and any(map(holds_values, columns)):
+        return True
+    if len(records) == 1 or table.spaced:
+        return False
+    question = f"Does each {name} separate two cells, or is each line one comment (none)?"
+    raise Ambiguous("separator", question, [name, NONE], cells_of(records))

@@ -1,0 +1,58 @@
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from .errors import Ambiguous, FileError, quote
+from .source import Source
+
+BLOCK = 64 * 1024
+
+
+class TextFile:
+    def __init__(self, path: Path, encoding: str | None) -> None:
+        self.path = path
+        self.size = path.stat().st_size
+        with path.open("rb") as file:
+            self.first_bytes = file.read(BLOCK)
+        # Despite its home, this tells UTF-8, -16 and -32 apart for any text.
+        self.encoding = encoding or json.detect_encoding(self.first_bytes)
+        # Once the encoding is named, a stray byte costs its own row and not the file.
+        self.errors = "surrogateescape" if encoding else "strict"
+        self._check_decodes()
+
+    def read(self, characters: int = -1) -> str:
+        with self._open() as file:
+            return file.read(characters)
+
+    def lines(self, reader: Source | None = None) -> Iterator[str]:
+        """Each line with its ending, keeping the progress of `reader` up to date."""
+        with self._open() as file:
+            while block := file.readlines(BLOCK):
+                if reader:
+                    reader.fraction_read = file.buffer.tell() / self.size
+                yield from block
+
+    def _open(self) -> TextIO:
+        file = self.path.open(encoding=self.encoding, errors=self.errors, newline="")
+        if file.read(1) != "\ufeff":
+            file.seek(0)
+        return file
+
+    def _check_decodes(self) -> None:
+        try:
+            with self._open() as file:
+                while file.read(BLOCK):
+                    pass
+        except LookupError:
+            raise FileError(f"{quote(self.encoding)} is not an encoding. Try utf-8 or cp1252.") from None
+        except UnicodeError:
+            if b"\0\0" in self.first_bytes or self.first_bytes.startswith((b"%PDF", b"\x1f\x8b")):
+                raise FileError("The file is not text or a workbook. Save it as CSV or .xlsx.") from None
+            raise Ambiguous(
+                "encoding",
+                f"The file is not valid {self.encoding.upper()}. Which encoding is it in? "
+                "Excel's plain CSV is cp1252; utf-8 refuses only the damaged rows.",
+                ["cp1252", "mac-roman", "utf-8"],
+                [[line] for line in self.first_bytes.decode(errors="replace").splitlines()],
+            ) from None

@@ -1,0 +1,98 @@
+"""Excel workbooks, .xlsx and .xls."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .errors import FileError
+from .limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, check_size
+from .options import ReadOptions
+from .source import Record, Source, choose_sheet
+
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# The address of a cell that has content; one that is only formatted closes its own tag.
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d{1,20})["'][^<>/]*>""")
+
+
+def is_workbook(path: Path) -> bool:
+    return _signature(path) in (ZIP, OLE)
+
+
+class Sheet(Source):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
+        try:
+            if _signature(path) == ZIP:
+                _check_archive(path)
+            with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+                visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+                names = book.sheet_names
+                if not options.sheet:
+                    names = visible if len(visible) == 1 else [n for n in visible if _load(book, n).height]
+                if not names:
+                    raise FileError("The workbook holds no comments.")
+                self._sheet = _load(book, choose_sheet(names, options.sheet, "sheet"))
+        except PasswordError:
+            raise FileError("The workbook has a password. Save a copy without one.") from None
+        except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+            raise FileError("The workbook is damaged. Save it again as .xlsx or CSV UTF-8.") from None
+
+    def __iter__(self) -> Iterator[Record]:
+        if not self._sheet.height:
+            return
+        height = self._sheet.total_height + 1
+        for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
+            self.fraction_read = line / height
+            yield line, [cell if isinstance(cell, str) else _as_shown(cell) for cell in row]
+
+
+def _load(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _signature(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _as_shown(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(getattr(cell, "value", cell))  # An error such as #NAME? has its text in `value`.
+
+
+def _check_archive(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise FileError("The file is an archive but not an Excel workbook. Unpack it, or save as .xlsx.")
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_size(unpacked, MAX_UNPACKED_BYTES, "Unpacked, the workbook", "Save it as CSV UTF-8.")
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                _check_extent(iter(lambda: part.read(MEGABYTE), b""))
+
+
+def _check_extent(blocks: Iterator[bytes]) -> None:
+    """The library allocates a sheet's whole rectangle, so one far-off cell could take all memory."""
+    height, width, tail = 0, 0, b""
+    for block in blocks:
+        if addresses := _FILLED_CELL.findall(tail + block):
+            letters, numbers = zip(*addresses, strict=True)
+            height = max(height, *map(int, set(numbers)))
+            width = max(width, *map(_column_number, set(letters)))
+        if height * width > MAX_SHEET_CELLS:
+            raise FileError(
+                f"A sheet spans more than {MAX_SHEET_CELLS:,} cells. "
+                "Delete any stray cells far from the comments, or save it as CSV UTF-8."
+            )
+        tail = block[-200:]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1][:5]))
