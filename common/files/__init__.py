@@ -1,5 +1,6 @@
 """Reads files of comments as people save them, and writes exports. Imports no Django."""
 
+from .characters import writable
 from .errors import Ambiguous, FileError
 from .export import EXPORT_FORMATS, ExportFormat, export_rows
 from .formulas import guard_cell
@@ -9,6 +10,7 @@ from .limits import (
     MAX_FILE_BYTES,
     MAX_JSON_BYTES,
     MAX_JSON_DEPTH,
+    MAX_LINE_LENGTH,
     MAX_SHEET_CELLS,
     MAX_UNPACKED_BYTES,
 )
@@ -24,6 +26,7 @@ __all__ = [
     "MAX_FILE_BYTES",
     "MAX_JSON_BYTES",
     "MAX_JSON_DEPTH",
+    "MAX_LINE_LENGTH",
     "MAX_SHEET_CELLS",
     "MAX_UNPACKED_BYTES",
     "Ambiguous",
@@ -36,4 +39,5 @@ __all__ = [
     "guard_cell",
     "read_table",
     "text_problem",
+    "writable",
 ]

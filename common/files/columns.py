@@ -6,10 +6,10 @@ from .dates import is_date, possible_orders, settled_order
 from .errors import FileError, quote
 from .header import holds_values
 from .headings import LOOSE_HEADINGS, YES_NO_HEADINGS, spelling
-from .labels import YES, Labels, holds_labels, label_key, usual_meaning
+from .labels import Labels, holds_label_words, holds_labels, label_key
 from .layout import Layout
 from .options import NONE, ReadOptions
-from .source import cell_at, column_values
+from .source import cell_at, column_values, mostly
 
 MAX_LABEL_CHOICES = 20
 ID_BUCKETS = 256
@@ -58,18 +58,18 @@ def label_column(layout: Layout, options: ReadOptions, text: int, *, required: b
 
 
 def _holds_label_words(layout: Layout, index: int) -> bool:
-    values = layout.values(index)
     # What a model predicted is not a label, unless an option says so.
-    predicted = spelling(layout.columns[index]) == "prediction"
-    return not predicted and sum(1 for value in values if usual_meaning(value)) * 2 > len(values)
+    return spelling(layout.columns[index]) != "prediction" and holds_label_words(layout.values(index))
 
 
 def label_meanings(layout: Layout, options: ReadOptions, index: int) -> Labels:
-    implied = YES if spelling(layout.columns[index]) in YES_NO_HEADINGS else ()
-    labels = Labels(options.offensive_values or implied)
     values = layout.values(index)
-    understood = sum(labels[value] is None for value in values) * 2 <= len(values)
-    if understood and labels.yes_or_no:
+    labels = Labels(options.offensive_values, values)
+    if not options.offensive_values and spelling(layout.columns[index]) in YES_NO_HEADINGS:
+        implied = Labels(["yes"], values)
+        labels = implied if implied.yes_or_no else labels
+    understood = not mostly(lambda value: labels[value] is None, values)
+    if understood and (labels.yes_or_no or not labels.offensive):
         return labels
     found: dict[str, str] = {}
     for value in column_values(layout.records(), index):

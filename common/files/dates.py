@@ -1,11 +1,12 @@
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from .errors import quote
 
-_DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/.-])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
-_EPOCH = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{12,13})")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/. -])(\d{1,2})\2(?:\d{4}|\d{2})(?!\d)")
+_EPOCH = re.compile(r"(\d{9,10}(?:\.\d+)?)|(\d{13})")
 _SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}(\.\d+)?")
 _SPREADSHEET_ZERO = datetime(1899, 12, 30)
 _INDIA = 19_800
@@ -27,13 +28,8 @@ def settled_order(values: Iterable[str]) -> str | None:
 
 def parse_date(value: str, order: str | None) -> datetime:
     """Raises ValueError with a message for the person who sent the file."""
-    try:
-        moment, orders = datetime.fromisoformat(value), set[str]()
-        if len(value) > 8 and value[:9].isdigit():
-            raise ValueError("An epoch time can pass for a compact ISO date.")
-    except ValueError:
-        orders = possible_orders(value)
-        moment = _parse_spelled(value, day_first=(order or min(orders, default="dmy")) == "dmy")
+    orders = possible_orders(value)
+    moment = _parse(value, day_first=bool(orders) and (order or min(orders)) == "dmy")
     if not 1970 <= moment.year < 2200:
         raise ValueError(f"{quote(value)} is not a date. Write it as 2025-03-31 18:30.")
     if order and orders and order not in orders:
@@ -51,10 +47,12 @@ def is_date(value: str) -> bool:
     return True
 
 
-def _parse_spelled(value: str, *, day_first: bool) -> datetime:
+def _parse(value: str, *, day_first: bool) -> datetime:
     """`datetime.min` where `value` is no date, and the year 1 where it has no year."""
     if epoch := _EPOCH.fullmatch(value):
         return datetime.fromtimestamp(float(epoch[1] or int(epoch[2]) / 1000), UTC)
+    with suppress(ValueError):
+        return datetime.fromisoformat(value)
     if _SPREADSHEET_DAY.fullmatch(value):
         return _SPREADSHEET_ZERO + timedelta(seconds=round(float(value) * 86_400))
     if len(value) > 80 or value.isdigit():
@@ -67,9 +65,8 @@ def _parse_spelled(value: str, *, day_first: bool) -> datetime:
         seconds = _INDIA if name == "IST" else offset
         return None if seconds is None else tz.tzoffset(None, seconds)
 
-    # dateutil would reverse the sign of GMT+0530, and read 2025/03/04 as year, day, month.
+    # dateutil would reverse the sign of GMT+0530, as browsers write it.
     value = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \([\w ]+\)$", "", value)
-    day_first = day_first and bool(_DAY_AND_MONTH.search(value))
     try:
         moment = parser.parse(value, default=datetime.min, dayfirst=day_first, tzinfos=zone)
         moment.utcoffset()  # Raises for an offset of a day or more.

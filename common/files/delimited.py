@@ -9,12 +9,12 @@ from typing import Any
 from .formulas import unguard_cell
 from .headings import written_by_muram
 from .labels import is_label
-from .limits import MAX_COMMENT_LENGTH
+from .limits import MAX_LINE_LENGTH
 from .source import Record, Source, take_sample, usual_width
 from .text_file import TextFile
 
 # An over-long comment must be parsed whole to be refused as one row.
-csv.field_size_limit(max(csv.field_size_limit(), 200 * MAX_COMMENT_LENGTH))
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
 
 # A separator that no text holds: quotes are read, and commas split nothing.
 ONE_COLUMN = "\uffff"
@@ -44,7 +44,7 @@ class Delimited(Source):
         self.opening = take_sample(self._records(), OPENING_ROWS)
         self._width = usual_width(self.opening)
         first = self.opening[0][1] if self.opening else []
-        self.spaced = len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
+        self.spaced = separator != "\t" and len(first) > 1 and all(cell.startswith(" ") for cell in first[1:])
         self._dialect["skipinitialspace"] = self.spaced
         self._guarded = self._exported or written_by_muram(first)
 

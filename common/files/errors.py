@@ -1,5 +1,7 @@
 from collections.abc import Iterable, Sequence
 
+from .characters import writable
+
 PREVIEW_ROWS = 6
 PREVIEW_CELL_LENGTH = 200
 
@@ -16,8 +18,10 @@ class Ambiguous(FileError):
     ) -> None:
         self.option = option
         self.question = question
-        self.choices = list(choices)
-        self.preview = [[cell[:PREVIEW_CELL_LENGTH] for cell in row] for row in preview[:PREVIEW_ROWS]]
+        self.choices = list(map(writable, choices))
+        self.preview = [
+            [writable(cell[:PREVIEW_CELL_LENGTH]) for cell in row] for row in preview[:PREVIEW_ROWS]
+        ]
         super().__init__(option, question, self.choices, self.preview)
 
     def __str__(self) -> str:

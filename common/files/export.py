@@ -5,18 +5,14 @@ import csv
 import io
 import json
 import math
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
-from typing import Any
 
-from .formulas import guard_cell, writable
+from .characters import writable
+from .formulas import guard_cell
 
 ROWS_PER_CHUNK = 500
-BYTES_PER_CHUNK = 64 * 1024
-ROWS_PER_SHEET = 1_048_575
 
 Rows = Iterable[Sequence[object]]
 Value = str | int | float | None
@@ -61,39 +57,9 @@ def _json_lines(columns: Sequence[str], rows: Iterator[list[Value]]) -> Iterator
 
 
 def _workbook(columns: Sequence[str], rows: Iterator[list[Value]]) -> Iterator[bytes]:
-    import xlsxwriter
+    from .export_workbook import write_workbook
 
-    # The library zips the workbook on closing it, so it is built on disk and sent from there.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "export.xlsx")
-        with xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder}) as book:
-            sheet = _add_sheet(book, columns)
-            for count, row in enumerate(rows):
-                if count and count % ROWS_PER_SHEET == 0:
-                    sheet = _add_sheet(book, columns)
-                _write_row(sheet, count % ROWS_PER_SHEET + 1, row)
-        with path.open("rb") as file:
-            yield from iter(lambda: file.read(BYTES_PER_CHUNK), b"")
-
-
-def _add_sheet(book: Any, columns: Sequence[str]) -> Any:
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    for index, column in enumerate(columns):
-        sheet.set_column(index, index, 80 if column == "text" else 16)
-    _write_row(sheet, 0, columns)
-    return sheet
-
-
-def _write_row(sheet: Any, number: int, row: Sequence[Value]) -> None:
-    for index, cell in enumerate(row):
-        if not isinstance(cell, str):
-            sheet.write(number, index, cell)
-        elif cell.startswith("<r>") and cell.endswith("</r>"):
-            # XlsxWriter would copy such a string into the sheet as XML. In pieces, it is escaped.
-            sheet.write_rich_string(number, index, cell[0], cell[1], cell[2:])
-        elif cell:
-            sheet.write_string(number, index, cell)
+    return write_workbook(columns, rows)
 
 
 EXPORT_FORMATS = {

@@ -2,14 +2,10 @@
 
 import re
 
-from .problems import UNSTORABLE
+from .characters import writable
 
 # Apostrophes that are already there get one more, so that exactly one can always be taken off again.
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
-
-
-def writable(text: str) -> str:
-    return UNSTORABLE.sub("\ufffd", text)
 
 
 def guard_cell(text: str) -> str:

@@ -7,7 +7,7 @@ from .errors import Ambiguous, FileError
 from .headings import HEADINGS, KNOWN_HEADINGS, spelling
 from .labels import is_label, usual_meaning
 from .options import NONE, ReadOptions
-from .source import Record, cell_at, cells_of, column_values, filled, usual_width
+from .source import Record, cell_at, cells_of, column_values, filled, mostly, usual_width
 
 TITLE_ROWS = 20
 
@@ -20,7 +20,7 @@ def is_value(cell: str) -> bool:
 
 
 def holds_values(values: Sequence[str]) -> bool:
-    return sum(map(is_value, values)) * 2 > len(values)
+    return mostly(is_value, values)
 
 
 def heading_count(cells: list[str], options: ReadOptions) -> int:
@@ -37,11 +37,19 @@ def find_header(records: list[Record], options: ReadOptions) -> Record | None:
     for position, (_, cells) in enumerate(records[:TITLE_ROWS]):
         if _is_labelled_row(cells, records[position + 1 :]):
             break
+        if filled(cells) == 1 and cells[0].strip() and not _heads_one_column(cells[0], records, options):
+            continue
         count = heading_count(cells, options)
         below_title = all(filled(above) < filled(cells) for _, above in records[:position])
         if count > 1 or (count and below_title):
             candidates.append((count, -position))
     return records[-max(candidates)[1]] if candidates else None
+
+
+def _heads_one_column(cell: str, records: list[Record], options: ReadOptions) -> bool:
+    """A lone "Comments" above a wider table is its title, and a lone "video" is a comment."""
+    names_text = spelling(cell) in (*HEADINGS["text"], spelling(options.text_column or "text"))
+    return names_text and sum(filled(cells) > 1 for _, cells in records) * 2 < len(records)
 
 
 def _is_labelled_row(cells: list[str], below: list[Record]) -> bool:

@@ -4,20 +4,19 @@ import json
 import re
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any
 
 from .errors import FileError
-from .headings import HEADINGS, spelling
-from .limits import MAX_JSON_BYTES, MAX_JSON_DEPTH, check_size, check_width
+from .json_shapes import TOO_DEEP, comments_in
+from .limits import MAX_JSON_BYTES, check_size, check_width
 from .options import ReadOptions
-from .source import Record, Source, Unreadable, choose_sheet
+from .source import Record, Source, Unreadable
 from .text_file import BLOCK, TextFile
-from .youtube import youtube_comments
 
+# Notes above JSON do not make it plain lines of comments.
+_NOTES = r"\s*+(?:(?://|#|```)[^\r\n]*+\s++)*+"
 # A comment may begin with a bracket, as "[deleted]" does, but hardly with one of these.
-_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*["\[\d]|"|\]\s*$))')
-_SECOND_OBJECT = re.compile(r"\s*\{[^\r\n]*[\r\n]\s*\{")
-_TOO_DEEP = f"The JSON is nested more than {MAX_JSON_DEPTH} levels deep. Send a flat list of comments."
+_OPENING = re.compile(_NOTES + r'(\{\s*["}]|\[\s*(\{|\[\s*["\[\d]|"|\]\s*$))')
+_SECOND_OBJECT = re.compile(_NOTES + r"\{[^\r\n]*+\s++\{")
 
 # Numbers stay as they were typed, so a long id loses no digits.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
@@ -28,11 +27,11 @@ def is_json(file: TextFile) -> bool:
 
 
 def open_json(file: TextFile, options: ReadOptions) -> Source:
-    lines = _SECOND_OBJECT.match(file.read(MAX_JSON_BYTES // 10))
+    lines = _SECOND_OBJECT.match(file.read(min(file.longest_line, MAX_JSON_BYTES) + 3 * BLOCK))
     try:
         return JsonLines(file) if lines else JsonDocument(file, options)
     except RecursionError:
-        raise FileError(_TOO_DEEP) from None
+        raise FileError(TOO_DEEP) from None
 
 
 class JsonRows(Source):
@@ -43,7 +42,8 @@ class JsonRows(Source):
                 keys |= row
                 check_width(len(keys))
         self._keys = list(keys)
-        self.headings = self._keys or ["text"]
+        # Rows given as lists have no keys, so their first row may be the headings.
+        self.headings = None if self._keys[:1] == ["column_1"] else self._keys or ["text"]
 
     def __iter__(self) -> Iterator[Record]:
         for line, row in self._rows():
@@ -55,6 +55,7 @@ class JsonRows(Source):
 
 class JsonLines(JsonRows):
     def __init__(self, file: TextFile) -> None:
+        check_size(file.longest_line, MAX_JSON_BYTES, "One line", "Put each comment on its own line.")
         self._file = file
         super().__init__()
 
@@ -65,7 +66,7 @@ class JsonLines(JsonRows):
             except json.JSONDecodeError as error:
                 yield number, Unreadable(line.strip(), f"The line is not valid JSON: {error.msg}.")
             else:
-                yield from ((number, row) for row in _comments_in(value, None))
+                yield from ((number, row) for row in comments_in(value, None, depth=2))
 
 
 class JsonDocument(JsonRows):
@@ -74,7 +75,7 @@ class JsonDocument(JsonRows):
     def __init__(self, file: TextFile, options: ReadOptions) -> None:
         check_size(file.size, MAX_JSON_BYTES, "The JSON file", "Save it as JSON Lines or CSV.")
         try:
-            self._comments = list(_comments_in(_decode(file.read()), options.sheet))
+            self._comments = list(comments_in(_decode(file.read()), options.sheet))
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
             raise FileError(
@@ -86,72 +87,3 @@ class JsonDocument(JsonRows):
         for number, row in enumerate(self._comments, 1):
             self.fraction_read = number / len(self._comments)
             yield number, row
-
-
-def _comments_in(value: Any, sheet: str | None, depth: int = 1) -> Iterator[dict[str, str]]:
-    _check_depth(depth)
-    if isinstance(value, list):
-        for item in value:
-            # A list within a list is a row of cells.
-            is_row = isinstance(item, list) and not any(isinstance(cell, dict | list) for cell in item)
-            named = {f"column_{number}": cell for number, cell in enumerate(item, 1)} if is_row else item
-            yield from _comments_in(named, sheet, depth + 1)
-    elif not isinstance(value, dict):
-        yield _flatten({"text": value}, depth)
-    elif (comments := youtube_comments(value)) is not None:
-        yield from (_flatten(comment, depth) for comment in comments)
-    elif (inner := _wrapped_list(value, sheet, depth)) is not None:
-        yield from _comments_in(inner, sheet, depth + 1)
-    else:
-        replies = value.get("replies")
-        if isinstance(replies, list):
-            value = {key: cell for key, cell in value.items() if key != "replies"}
-        yield _flatten(value, depth)
-        if isinstance(replies, list):
-            yield from _comments_in(replies, sheet, depth + 1)
-
-
-def _wrapped_list(value: dict[str, Any], sheet: str | None, depth: int) -> Any:
-    """The comments that `value` only wraps, as in {"comments": [...]}, or None if it is a comment itself."""
-    lists = [key for key, item in value.items() if isinstance(item, list)]
-    if not lists:
-        inner = value.get("data")
-        return inner if isinstance(inner, dict) and _wrapped_list(inner, sheet, depth + 1) else None
-    if any(isinstance(item, str) and spelling(key) in HEADINGS["text"] for key, item in value.items()):
-        return None
-    if len(lists) == len(value) > 1 and all(_is_column(value[key], len(value[lists[0]])) for key in lists):
-        return [dict(zip(value, cells, strict=True)) for cells in zip(*value.values(), strict=True)]
-    usual = [key for key in lists if spelling(key) in ("items", "data", *HEADINGS["text"])]
-    if depth > 1 and not usual:
-        return None
-    names = lists if sheet in lists else usual or [key for key in lists if value[key]] or lists
-    return value[choose_sheet(names, sheet if len(names) > 1 else None, "list")]
-
-
-def _is_column(items: list[Any], length: int) -> bool:
-    return len(items) == length and not any(isinstance(item, dict | list) for item in items)
-
-
-def _flatten(value: dict[str, Any], depth: int, prefix: str = "") -> dict[str, str]:
-    _check_depth(depth)
-    cells: dict[str, str] = {}
-    for key, item in value.items():
-        if isinstance(item, dict):
-            cells |= _flatten(item, depth + 1, f"{prefix}{key}.")
-        else:
-            cells[prefix + key] = item if isinstance(item, str) else _as_cell(item, depth + 1)
-    return cells
-
-
-def _as_cell(item: Any, depth: int) -> str:
-    if isinstance(item, list):
-        _check_depth(depth)
-        return ", ".join(_as_cell(member, depth + 1) for member in item)
-    if isinstance(item, dict):
-        return json.dumps(_flatten(item, depth), ensure_ascii=False)
-    return "" if item is None else str(item).lower() if isinstance(item, bool) else item
-
-
-def _check_depth(depth: int) -> None:
-    if depth > MAX_JSON_DEPTH:
-        raise FileError(_TOO_DEEP)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .headings import spelling, spellings
+from .source import mostly
 
 OFFENSIVE = "offensive"
 NOT_OFFENSIVE = "not_offensive"
@@ -14,8 +15,8 @@ _NO_ABUSE = {
     *spellings("not inoffensive clean normal not-Tamil not-Malayalam not-Kannada not_in_intended_language"),
     *(prefix + word for prefix in ("not", "non") for word in _ABUSE),
 }
-YES = ("1", "true", "yes", "y")
-YES_OR_NO = (*YES, "0", "false", "no", "n")
+YES = frozenset({"1", "true", "yes", "y"})
+NO = frozenset({"0", "false", "no", "n"})
 
 
 def label_key(cell: str) -> str:
@@ -25,7 +26,7 @@ def label_key(cell: str) -> str:
 
 
 def usual_meaning(cell: str) -> str | None:
-    key = spelling(cell)
+    key = spelling(cell) if len(cell) < 60 else ""
     if key in _NO_ABUSE:
         return NOT_OFFENSIVE
     if key in _ABUSE or key.startswith(("offensivetargeted", "offensiveuntargeted")):
@@ -34,19 +35,29 @@ def usual_meaning(cell: str) -> str | None:
 
 
 def is_label(cell: str) -> bool:
-    return len(cell) < 60 and (usual_meaning(cell) is not None or label_key(cell) in YES_OR_NO)
+    return len(cell) < 60 and (usual_meaning(cell) is not None or label_key(cell) in YES | NO)
 
 
 def holds_labels(values: Sequence[str]) -> bool:
-    return sum(map(is_label, values)) * 2 > len(values)
+    return mostly(is_label, values)
+
+
+def holds_label_words(values: Sequence[str]) -> bool:
+    return mostly(usual_meaning, values)
 
 
 class Labels(dict[str, str | None]):
     """Maps a cell to its label, or to None, and remembers the first few hundred answers."""
 
-    def __init__(self, offensive_values: Sequence[str]) -> None:
-        self.offensive = {label_key(value) for value in offensive_values}
-        self.yes_or_no = self.offensive <= set(YES_OR_NO)
+    def __init__(self, offensive_values: Sequence[str] = (), sample: Sequence[str] = ()) -> None:
+        self.offensive = set(map(label_key, offensive_values))
+        # Among ones and zeros, anything else is a slip. Elsewhere, what is not named is not offensive.
+        self.yes_or_no = False
+        for side, opposite in ((YES, NO), (NO, YES)):
+            if self.offensive and self.offensive <= side:
+                keys = set(map(label_key, sample))
+                if keys <= side or (keys & opposite and holds_labels(sample)):
+                    self.offensive, self.yes_or_no = set(side), True
 
     def __missing__(self, cell: str) -> str | None:
         label = self._meaning(cell)
@@ -60,10 +71,5 @@ class Labels(dict[str, str | None]):
             return OFFENSIVE
         if usual := usual_meaning(cell):
             return usual
-        if not key or not self.offensive:
-            return None
-        if not self.yes_or_no:
-            return NOT_OFFENSIVE
-        if key not in YES_OR_NO:
-            return None
-        return OFFENSIVE if any((key in YES) == (other in YES) for other in self.offensive) else NOT_OFFENSIVE
+        understood = key in YES | NO if self.yes_or_no else key and self.offensive
+        return NOT_OFFENSIVE if understood else None

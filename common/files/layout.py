@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from .characters import writable
 from .errors import Ambiguous, FileError, quote
-from .formulas import writable
 from .header import choose_header
 from .headings import HEADINGS, spelling
 from .limits import check_width

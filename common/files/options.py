@@ -29,7 +29,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         # JSON gives a list, a form gives "1, 2", and a command may give either.
         given = self.offensive_values or ()
-        listed = given if isinstance(given, str) else ",".join(given)
+        listed = given if isinstance(given, str) else ",".join(map(str, given))
         values = tuple(filter(None, map(str.strip, listed.split(","))))
         object.__setattr__(self, "offensive_values", values)
 

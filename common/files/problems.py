@@ -2,10 +2,10 @@
 
 import re
 
+from .characters import character_problem
 from .limits import MAX_COMMENT_LENGTH
 
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-# No Western code page reaches past the trade mark sign, or holds a script between these ranges.
+# Other scripts and emoji: what saving in a Western code page turns into question marks.
 _NEEDS_UNICODE = re.compile("[\u0370-\u1fff\u2123-\U0010ffff]")
 _LOST_WORD = re.compile(r"(?<![\w?])\?{2,}")
 
@@ -17,17 +17,6 @@ def text_problem(text: str) -> str:
     if len(text) > MAX_COMMENT_LENGTH:
         return f"The comment has {len(text):,} characters; the limit is {MAX_COMMENT_LENGTH:,}."
     return character_problem(text, "comment")
-
-
-def character_problem(value: str, name: str) -> str:
-    """Databases store neither NUL nor half of a surrogate pair."""
-    if "\0" in value:
-        return f"The {name} holds a NUL character."
-    try:
-        value.encode()
-    except UnicodeEncodeError:
-        return f"The {name} holds a broken character (a lone surrogate), such as half an emoji."
-    return ""
 
 
 def needs_unicode(text: str) -> bool:

@@ -33,7 +33,7 @@ def read_table(
 
     text = columns.text_column(layout, options)
     found: dict[str, int | None] = {"text": text}
-    labels, date_order = Labels(()), None
+    labels, date_order = Labels(), None
     if labelled or details:
         found["label"] = label = columns.label_column(layout, options, text, required=labelled)
         if label is not None:

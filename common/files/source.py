@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from .errors import Ambiguous
@@ -33,6 +33,10 @@ class Source(ABC):
 
 def filled(cells: list[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
+
+
+def mostly(test: Callable[[str], object], values: Sequence[str]) -> bool:
+    return sum(1 for value in values if test(value)) * 2 > len(values)
 
 
 def take_sample(records: Iterable[Record], rows: int = SAMPLE_ROWS) -> list[Record]:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from .characters import character_problem
 from .dates import parse_date
 from .errors import quote
 from .headings import language_of, split_of, written_by_muram
 from .labels import Labels
 from .layout import Layout
-from .problems import character_problem, needs_unicode, spreadsheet_damage, text_problem
-from .source import Unreadable, filled
+from .problems import needs_unicode, spreadsheet_damage, text_problem
+from .source import Unreadable, filled, usual_width
 
 VERBATIM_FIELDS = ("id", "author", "thread", "parent", "url")
 
@@ -50,7 +51,9 @@ class Table:
         self._split = fields.get("split")
         self._date = fields.get("created_at")
         self._verbatim = [(field, fields[field]) for field in VERBATIM_FIELDS if field in fields]
-        self._cells_needed = max(self._text, fields["label"] if labelled else 0) + 1
+        # Among full rows, a lone cell is a title, a footer or half of a broken row.
+        fewest = min(2, len(layout.columns), usual_width(layout.sample))
+        self._cells_needed = max(fewest, self._text + 1, fields["label"] + 1 if labelled else 0)
         self._exported = written_by_muram(layout.columns)
         self._kept_unicode = any(map(needs_unicode, layout.values(self._text)))
         layout.source.fraction_read = 0.0
@@ -67,7 +70,7 @@ class Table:
             row.text = row.cells[text]
             problem = self._read_fields(row)
             row.problem = misfit or self._text_problem(row) or problem
-            if not row.problem or filled(cells):
+            if not row.problem or filled(cells):  # A blank row is skipped, not refused.
                 yield row
         self._layout.source.fraction_read = 1.0
 
@@ -117,5 +120,5 @@ class Table:
 
     def _label_problem(self, cell: str) -> str:
         if cell:
-            return f"The label {quote(cell)} is unknown. Write offensive or not_offensive."
+            return f"The label {quote(cell)} is unknown. Write OFF or NOT, or pass --offensive-values."
         return "The row has no label." if self._labelled else ""

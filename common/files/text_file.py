@@ -1,5 +1,6 @@
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -19,7 +20,7 @@ class TextFile:
         self.encoding = encoding or json.detect_encoding(self.first_bytes)
         # Once the encoding is named, a stray byte costs its own row and not the file.
         self.errors = "surrogateescape" if encoding else "strict"
-        self._check_decodes()
+        self.longest_line = self._scan()
 
     def read(self, characters: int = -1) -> str:
         with self._open() as file:
@@ -33,17 +34,22 @@ class TextFile:
                     reader.fraction_read = file.buffer.tell() / self.size
                 yield from block
 
-    def _open(self) -> TextIO:
-        file = self.path.open(encoding=self.encoding, errors=self.errors, newline="")
-        if file.read(1) != "\ufeff":
-            file.seek(0)
-        return file
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        with self.path.open(encoding=self.encoding, errors=self.errors, newline="") as file:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield file
 
-    def _check_decodes(self) -> None:
+    def _scan(self) -> int:
+        """Decodes the whole file, so that no import stops half-way. Returns the longest line, roughly."""
+        longest = unbroken = 0
         try:
             with self._open() as file:
-                while file.read(BLOCK):
-                    pass
+                while block := file.read(BLOCK):
+                    unbroken = 0 if "\n" in block or "\r" in block else unbroken + len(block)
+                    longest = max(longest, unbroken)
+            return longest
         except LookupError:
             raise FileError(f"{quote(self.encoding)} is not an encoding. Try utf-8 or cp1252.") from None
         except UnicodeError:

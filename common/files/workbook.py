@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from .errors import FileError
+from .header import find_header
 from .limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, MEGABYTE, check_size
 from .options import ReadOptions
-from .source import Record, Source, choose_sheet
+from .source import Record, Source, choose_sheet, filled, take_sample
 
+NOTE_ROWS = 10
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # The address of a cell that has content; one that is only formatted closes its own tag.
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]+)(\d{1,20})["'][^<>/]*>""")
@@ -30,11 +32,7 @@ class Sheet(Source):
                 _check_archive(path)
             with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
                 visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-                names = book.sheet_names
-                if not options.sheet:
-                    names = visible if len(visible) == 1 else [n for n in visible if _load(book, n).height]
-                if not names:
-                    raise FileError("The workbook holds no comments.")
+                names = book.sheet_names if options.sheet else _with_comments(book, visible, options)
                 self._sheet = _load(book, choose_sheet(names, options.sheet, "sheet"))
         except PasswordError:
             raise FileError("The workbook has a password. Save a copy without one.") from None
@@ -42,12 +40,31 @@ class Sheet(Source):
             raise FileError("The workbook is damaged. Save it again as .xlsx or CSV UTF-8.") from None
 
     def __iter__(self) -> Iterator[Record]:
-        if not self._sheet.height:
-            return
-        height = self._sheet.total_height + 1
-        for line, row in enumerate(self._sheet.iter_rows(preserve_errors=True), 1):
-            self.fraction_read = line / height
-            yield line, [cell if isinstance(cell, str) else _as_shown(cell) for cell in row]
+        for line, cells in _records(self._sheet):
+            self.fraction_read = line / (self._sheet.end[0] + 1)
+            yield line, cells
+
+
+def _records(sheet: Any) -> Iterator[Record]:
+    for line, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1):
+        yield line, [cell if isinstance(cell, str) else _as_shown(cell) for cell in row]
+
+
+def _with_comments(book: Any, names: list[str], options: ReadOptions) -> list[str]:
+    """Leaves out empty sheets, and short notes that stand beside a sheet with headings."""
+    if len(names) == 1:
+        return names
+    samples = {
+        name: sample for name in names if (sample := take_sample(_records(_load(book, name)), NOTE_ROWS + 1))
+    }
+    if not samples:
+        raise FileError("The workbook holds no comments.")
+    headed = [name for name, sample in samples.items() if find_header(sample, options)]
+    return [name for name, sample in samples.items() if not headed or name in headed or not _is_note(sample)]
+
+
+def _is_note(sample: list[Record]) -> bool:
+    return len(sample) <= NOTE_ROWS and all(filled(cells) == 1 for _, cells in sample)
 
 
 def _load(book: Any, name: str) -> Any:
