@@ -153,7 +153,7 @@ SINGLE_MODELS = (
         "papers.kumar:CharNaiveBayes",
         "Naive Bayes on character n-gram TF-IDF (Kumar et al. 2020).",
         "a few seconds",
-        TFIDF,
+        (*TFIDF, Setting("distribution", "Distribution", "gaussian", choices=("gaussian", "multinomial"))),
     ),
     ModelEntry(
         "char-rf",
@@ -187,7 +187,7 @@ SINGLE_MODELS = (
             Setting("checkpoint", "Checkpoint (Hugging Face name or folder)", PAPER_CHECKPOINT),
             Setting("romanise", "Romanise native script first", False),
             Setting("max_words", "Words read", 30, minimum=1, maximum=200),
-            *_training(10, 32, 2e-5),
+            *_training(4, 32, 2e-5),
         ),
         neural=True,
     ),
