@@ -38,15 +38,17 @@ def label_column(layout: Layout, options: ReadOptions, text: int, *, required: b
     if options.label_column and not required:
         return None
     others = [index for index in range(len(layout.columns)) if index != text]
+    # What a model predicted is not a label, unless an option says so.
+    likely = [index for index in others if spelling(layout.columns[index]) != "prediction"]
     headed = [index for index in layout.headed("label") if index != text]
     certain = [index for index in headed if spelling(layout.columns[index]) not in LOOSE_HEADINGS]
     candidates = (
         certain
         or [index for index in headed if holds_labels(layout.values(index))]
-        or [index for index in others if _holds_label_words(layout, index)]
+        or [index for index in likely if holds_label_words(layout.values(index))]
     )
     if required and not candidates:
-        candidates = [index for index in others if holds_labels(layout.values(index))] or headed
+        candidates = [index for index in likely if holds_labels(layout.values(index))] or headed
     if len(candidates) == 1:
         return candidates[0]
     if not candidates and not required:
@@ -55,11 +57,6 @@ def label_column(layout: Layout, options: ReadOptions, text: int, *, required: b
         raise FileError("The file has no labels. Add a column headed label, with offensive or not_offensive.")
     choices = [layout.columns[index] for index in candidates or others]
     raise layout.ask("label_column", "Which column holds the labels?", choices + [NONE] * (not required))
-
-
-def _holds_label_words(layout: Layout, index: int) -> bool:
-    # What a model predicted is not a label, unless an option says so.
-    return spelling(layout.columns[index]) != "prediction" and holds_label_words(layout.values(index))
 
 
 def label_meanings(layout: Layout, options: ReadOptions, index: int) -> Labels:

@@ -99,6 +99,12 @@ def test_topics_and_predictions_are_not_labels(read, content):
     assert read(content, "label problem") == [(None, "")]
 
 
+def test_predictions_serve_as_labels_only_when_named(read, question):
+    content = "text,prediction\na,offensive\n"
+    assert question(content, labelled=True).option == "label_column"
+    assert read(content, "label", labelled=True, label_column="prediction") == ["offensive"]
+
+
 def test_columns_that_are_not_needed_do_not_block(read):
     content = "id,text,label,date\na\0,super,1,03/04/2025\nb,mass,0,soon\n"
     expected = [("super", None, None, ""), ("mass", None, None, "")]
