@@ -21,9 +21,15 @@ _compiling = False
 
 
 def announce_batch(characters: int) -> None:
-    global _batches, _compiling
+    global _batches
     _batches += 1
-    _compiling = _compiling or _batches > 1 or characters > INTERPRETED_CHARACTERS
+    if _batches > 1 or characters > INTERPRETED_CHARACTERS:
+        compile_from_now()
+
+
+def compile_from_now() -> None:
+    global _compiling
+    _compiling = True
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:

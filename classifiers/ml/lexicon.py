@@ -1,0 +1,92 @@
+"""Distils the written word lists into a table, which then knows their respellings and inflections too."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from classifiers.ml.languages import LANGUAGES
+from classifiers.ml.public_data import Row
+from classifiers.ml.reading import read
+from classifiers.ml.table_training import fit_columns
+from classifiers.ml.text import romanise, strict_many
+from classifiers.ml.weights import Table
+from classifiers.ml.written import written_comments, written_words
+
+# The probability that each section's words are taught to have.
+SEVERITY = {"rude": 0.3, "insult": 0.85, "obscene": 0.99, "harmless": 0.0, "identity": 0.0}
+# Words that score under these log-odds count for nothing.
+FLOOR = -3.0
+STRENGTH = 10.0
+LISTED_IMPORTANCE = 5.0
+RESPELLINGS = (("th", "t"), ("th", "dh"), ("oo", "u"), ("aa", "a"), ("ee", "i"), ("zh", "l"), ("kk", "k"))
+SHORTEST_RESPELLED = 7
+
+
+def build_lexicon_table(language: str, rows: Sequence[Row], steps: int) -> Table:
+    harmless, offensive = (
+        _word_counts([row.text for row in rows if row.offensive == wanted]) for wanted in (False, True)
+    )
+    harmless += _word_counts(written_comments(language)["harmless"])
+    # Unlisted words that lean to offensive comments may be abuse, so they are no example of innocence.
+    taught = {word: (0.0, count**0.5) for word, count in harmless.items() if count > offensive[word]}
+    vocabulary = list(harmless | offensive)
+    for word, severity in _borrowed_words(language):
+        if harmless[word] <= 2 * offensive[word] + 1:
+            taught[word] = (severity, LISTED_IMPORTANCE)
+    for word, severity, importance in _own_words(language, vocabulary):
+        taught[word] = (severity, importance)
+
+    severities, importances = np.array(list(taught.values())).T
+    # A soft label is an offensive and a harmless copy that share the word's importance.
+    reading = read(list(taught) * 2)
+    labels = np.repeat([1, 0], len(taught))
+    importance = np.concatenate([severities * importances, (1 - severities) * importances])
+    columns, intercept = fit_columns(
+        reading,
+        np.flatnonzero(importance),
+        labels,
+        strength=STRENGTH,
+        seed=0,
+        importance=importance,
+        epochs=30,
+    )
+    return Table.rounded(columns, steps)._replace(floor=FLOOR - intercept)
+
+
+def _word_counts(texts: Sequence[str]) -> Counter[str]:
+    return Counter(word for form in strict_many(texts) for word in set(romanise(form).split()))
+
+
+def _spelled(entries: Sequence[str]) -> list[str]:
+    return [romanise(form) for form in strict_many(entries)]
+
+
+def _borrowed_words(language: str) -> Iterator[tuple[str, float]]:
+    """Comments mix languages, and a one-word insult is easily routed to the wrong one."""
+    for lender in LANGUAGES:
+        if lender != language:
+            words = written_words(lender)
+            for section in ("rude", "insult", "obscene") if lender == "en" else ("insult", "obscene"):
+                yield from ((word, SEVERITY[section]) for word in _spelled(words[section]))
+    for section in ("harmless", "identity"):
+        yield from ((word, 0.0) for word in _spelled(written_words("en")[section]))
+
+
+def _own_words(language: str, vocabulary: Sequence[str]) -> Iterator[tuple[str, float, float]]:
+    """Guessed forms come first, so that a listed word overrules them."""
+    words = written_words(language)
+    for section, severity in SEVERITY.items():
+        stems = _spelled([entry for entry in words[section] if entry.endswith("-")])
+        long_stems = tuple(stem for stem in stems if len(stem) >= 5)
+        guessed = [word for word in vocabulary if word.startswith(long_stems)]
+        guessed += [stem + ending for stem in long_stems for ending in words["endings"]]
+        guessed += [
+            word.replace(*change)
+            for word in _spelled(words[section])
+            for change in RESPELLINGS
+            if len(word) >= SHORTEST_RESPELLED
+        ]
+        yield from ((word, severity, 1.0) for word in guessed)
+    for section, severity in SEVERITY.items():
+        yield from ((word, severity, LISTED_IMPORTANCE) for word in _spelled(words[section]))

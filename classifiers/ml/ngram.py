@@ -1,0 +1,37 @@
+"""The n-gram model, trained on the given comments alone."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from classifiers.ml.base import Listener, Validation
+from classifiers.ml.local_training import train
+from classifiers.ml.ngram_family import NgramFamily
+from classifiers.ml.weights import Weights
+
+
+class Ngram(NgramFamily):
+    """`strength` is logistic regression's C. Calibration holds out its own folds, and needs no `validation`."""
+
+    def __init__(self, language: str = "ta", seed: int = 0, strength: float = 5.0) -> None:
+        self.language = language
+        self.seed = seed
+        self.strength = strength
+
+    def fit(
+        self,
+        texts: Sequence[str],
+        labels: ArrayLike,
+        *,
+        validation: Validation | None = None,
+        progress: Listener | None = None,
+    ) -> Self:
+        starter = self._starter()
+        self._adopt(
+            train(texts, labels, starter=starter, strength=self.strength, seed=self.seed, progress=progress)
+        )
+        return self
+
+    def _starter(self) -> Weights | None:
+        return None

@@ -1,0 +1,160 @@
+"""A fitted n-gram model: tables of hashed weights, and a logistic regression over what they find."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifiers.ml.kernels import helper, kernel
+from classifiers.ml.reading import BUCKETS, UNREAD, Reading
+from classifiers.ml.text.strings import Codes, Indices
+
+Floats = NDArray[np.float64]
+
+# What a table finds in a comment: the score of its worst passage, that passage's length, and its worst words.
+PASSAGE, LENGTH, WORST_WORDS = range(3)
+FINDINGS = 3
+# Longer comments are judged by their worst passage, so that padding dilutes abuse only so far.
+PASSAGE_WORDS = 24
+# Added to a passage's mass (1 for an average word), so that a word or two are not read with full confidence.
+BASE_MASS = 2.0
+
+
+class Table(NamedTuple):
+    """For each bucket a weight and a mass. A passage scores `sum(weights) / sqrt(sum(masses) + BASE_MASS)`."""
+
+    values: NDArray[np.int16]
+    units: Floats  # What one step of each column is worth.
+    floor: float = 0.0  # A word counts among the worst by how far it scores above this alone.
+
+    @classmethod
+    def rounded(cls, columns: NDArray[np.float32], steps: int = 32_000) -> Self:
+        units = np.array([max(np.abs(column).max(), 1e-9) / steps for column in columns.T], np.float64)
+        return cls(np.rint(columns / units.astype(np.float32)).astype(np.int16), units)
+
+    def findings(self, reading: Reading, comments: Indices) -> Floats:
+        return self._weigh(reading, comments)[0]
+
+    def _weigh(self, reading: Reading, comments: Indices) -> tuple[Floats, Floats]:
+        return _weigh(*self, *reading.ngrams, reading.word_ids, reading.comment_bounds, comments)
+
+
+@dataclass(frozen=True)
+class Weights:
+    tables: tuple[Table, ...]
+    coefficients: Floats  # A row for each table and a column for each finding.
+    bias: float
+    threshold: float
+
+    def log_odds(self, reading: Reading, comments: Indices) -> Floats:
+        total = self.tables[0].findings(reading, comments) @ self.coefficients[0] + self.bias
+        for index in range(1, len(self.tables)):
+            total += self.tables[index].findings(reading, comments) @ self.coefficients[index]
+        return total
+
+    def probability(self, reading: Reading, comments: Indices) -> Floats:
+        return logistic(self.log_odds(reading, comments))
+
+    def pushes(self, reading: Reading) -> Floats:
+        """How far each word of a reading of one comment raises its log-odds."""
+        pushes = np.zeros(len(reading.vocabulary.bounds))  # The spare last entry serves UNREAD.
+        for table, coefficients in zip(self.tables, self.coefficients, strict=True):
+            findings, words = table._weigh(reading, np.zeros(1, np.int64))
+            weight, _, excess = words.T
+            pushes[:-1] += coefficients[PASSAGE] * weight / np.exp(findings[0, LENGTH] / 2)
+            pushes[:-1] += coefficients[WORST_WORDS] * excess
+        return pushes[reading.word_ids]
+
+    def save(self, path: Path) -> None:
+        np.savez_compressed(
+            path,
+            values=np.stack([np.ascontiguousarray(table.values.T) for table in self.tables]),
+            units=np.stack([table.units for table in self.tables]),
+            floors=[table.floor for table in self.tables],
+            coefficients=self.coefficients,
+            bias=self.bias,
+            threshold=self.threshold,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path) as stored:
+            values, units, coefficients = stored["values"], stored["units"], stored["coefficients"]
+            # The kernels check no bounds.
+            shapes = (values.shape[1:], units.shape[1:], coefficients.shape)
+            if shapes != ((2, BUCKETS), (2,), (len(values), FINDINGS)) or values.dtype != np.int16:
+                raise ValueError("the weights have the wrong shape")
+            tables = tuple(
+                Table(np.column_stack(columns), unit, float(floor))
+                for columns, unit, floor in zip(values, units, stored["floors"], strict=True)
+            )
+            return cls(tables, coefficients, float(stored["bias"]), float(stored["threshold"]))
+
+
+def logistic(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))
+
+
+@kernel
+def _weigh(
+    values: NDArray[np.int16],
+    units: Floats,
+    floor: float,
+    ngrams: Codes,
+    ngram_bounds: Indices,
+    word_ids: Indices,
+    comment_bounds: Indices,
+    comments: Indices,
+) -> tuple[Floats, Floats]:
+    """The findings for each comment; and the weight, mass and excess over the floor of their distinct words."""
+    wanted = np.zeros(len(ngram_bounds) - 1, np.bool_)
+    for comment in comments:
+        for place in range(comment_bounds[comment], comment_bounds[comment + 1]):
+            if word_ids[place] != UNREAD:
+                wanted[word_ids[place]] = True
+    words = np.zeros((len(wanted), 3))
+    for word in range(len(wanted)):
+        if wanted[word]:
+            weight_steps = mass_steps = 0
+            for index in range(ngram_bounds[word], ngram_bounds[word + 1]):
+                weight_steps += int(values[ngrams[index], 0])
+                mass_steps += int(values[ngrams[index], 1])
+            weight, mass = weight_steps * units[0], mass_steps * units[1]
+            words[word, 0], words[word, 1] = weight, mass
+            words[word, 2] = max(0.0, weight / np.sqrt(mass + BASE_MASS) - floor)
+
+    findings = np.empty((len(comments), FINDINGS))
+    passage = np.empty(PASSAGE_WORDS, np.int64)
+    for row in range(len(comments)):
+        start, end = comment_bounds[comments[row]], comment_bounds[comments[row] + 1]
+        score, mass, worst = _pool(words, word_ids, start, end, passage)
+        findings[row, PASSAGE], findings[row, LENGTH], findings[row, WORST_WORDS] = score, np.log(mass), worst
+    return findings, words
+
+
+@helper
+def _pool(
+    words: Floats, word_ids: Indices, start: int, end: int, passage: Indices
+) -> tuple[float, float, float]:
+    weight, mass, excess = 0.0, BASE_MASS, 0.0
+    score, scored_mass = 0.0, BASE_MASS
+    count = 0
+    for place in range(start, end):
+        word = word_ids[place]
+        if word == UNREAD:
+            continue
+        slot = count % PASSAGE_WORDS
+        if count >= PASSAGE_WORDS:
+            weight -= words[passage[slot], 0]
+            mass -= words[passage[slot], 1]
+        passage[slot] = word
+        weight += words[word, 0]
+        mass += words[word, 1]
+        # A fourth power lets the worst word lead, and keeps many mild ones from adding up.
+        excess += words[word, 2] ** 4
+        count += 1
+        if count <= PASSAGE_WORDS or weight / np.sqrt(mass) > score:
+            score, scored_mass = weight / np.sqrt(mass), mass
+    return score, scored_mass, np.sqrt(np.sqrt(excess))
