@@ -1,0 +1,57 @@
+"""What the benchmarks share: the data folder, its files, timing and tables."""
+
+import argparse
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from classifiers.ml.metrics import summarise
+from classifiers.ml.public_data import read_rows
+
+
+class Labelled(NamedTuple):
+    texts: list[str]
+    labels: NDArray[np.int64]
+
+    def take(self, rows: Iterable[int]) -> "Labelled":
+        chosen = list(rows)
+        return Labelled([self.texts[row] for row in chosen], self.labels[chosen])
+
+
+def data_folder_argument(description: str | None) -> Path:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data_folder", type=Path, help="holds dravidiancodemix/, uli/ and hasoc2020/")
+    return parser.parse_args().data_folder
+
+
+def load(data_folder: Path, name: str) -> Labelled:
+    """`name` is like `hasoc2020/ta_train`."""
+    rows = read_rows(data_folder / f"{name}.csv")
+    return Labelled([row.text for row in rows], np.array([row.offensive for row in rows], np.int64))
+
+
+def weighted_f1(labels: ArrayLike, flagged: ArrayLike) -> float:
+    return summarise(labels, flagged, flagged)["weighted_f1"]
+
+
+def best_cpu_seconds(jobs: Mapping[str, Callable[[], object]], repeats: int) -> dict[str, float]:
+    """The jobs take turns, so that a busy spell on the machine falls on all of them."""
+    best = dict.fromkeys(jobs, float("inf"))
+    for _ in range(repeats):
+        for name, job in jobs.items():
+            started = time.process_time()
+            job()
+            best[name] = min(best[name], time.process_time() - started)
+    return best
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """As Markdown, with floats to three places."""
+    print(f"\n**{title}**\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
