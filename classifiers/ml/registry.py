@@ -138,7 +138,7 @@ SINGLE_MODELS = (
         "char-svm",
         "papers.kumar:CharSvm",
         "Support vector machine on character n-gram TF-IDF (Kumar et al. 2020).",
-        "a few minutes",
+        "a few seconds",
         TFIDF,
     ),
     ModelEntry(
@@ -160,7 +160,7 @@ SINGLE_MODELS = (
         "papers.kumar:CharRandomForest",
         "Random forest on character n-gram TF-IDF (Kumar et al. 2020).",
         "under a minute",
-        TFIDF,
+        (*TFIDF, Setting("trees", "Trees", 500, minimum=1, maximum=5000)),
     ),
     ModelEntry(
         "char-dnn",

@@ -1,7 +1,7 @@
 """Models made of other registry models. Every member trains on the same rows with the same seed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from classifiers.ml import registry
-from classifiers.ml.base import Listener, Progress, TextClassifier, Validation
+from classifiers.ml.base import Listener, TextClassifier, Validation
+from classifiers.ml.papers.training import share_of
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Ensemble(TextClassifier):
-    """`epochs`, unless 0, replaces each neural member's own. `member_settings` is keyed by member name."""
+    """`epochs`, unless 0s each neural member's own. `member_settings` is keyed by member name."""
 
     language: str = "ta"
     seed: int = 0
@@ -38,7 +39,7 @@ class Ensemble(TextClassifier):
     ) -> Self:
         self.members_ = self.new_members()
         for position, (name, member) in enumerate(self.members_.items()):
-            listener = progress and _share_of(progress, name, position, len(self.members_))
+            listener = share_of(progress, name, position, len(self.members_))
             member.fit(texts, labels, validation=validation, progress=listener)
             if member.device_ != "CPU":
                 self.device_ = member.device_
@@ -68,15 +69,6 @@ class Ensemble(TextClassifier):
     def _settings_of(self, name: str) -> dict[str, Any]:
         epochs = {"epochs": self.epochs} if self.epochs and registry.find_entry(name).neural else {}
         return {**epochs, **(self.member_settings or {}).get(name, {})}
-
-
-def _share_of(progress: Listener, name: str, position: int, count: int) -> Listener:
-    def report(step: Progress) -> None:
-        progress(
-            replace(step, fraction=(position + step.fraction) / count, message=f"{name}: {step.message}")
-        )
-
-    return report
 
 
 class MaxEnsemble(Ensemble):

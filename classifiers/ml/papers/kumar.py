@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -15,13 +16,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from classifiers.ml.base import Listener
+from classifiers.ml.base import Listener, Validation
 from classifiers.ml.papers.bayes import SparseGaussianNB
 from classifiers.ml.papers.classical import ClassicalClassifier, learn_terms
 from classifiers.ml.papers.cleaning import kumar_words
 from classifiers.ml.papers.neural import NeuralClassifier, with_softmax
 from classifiers.ml.papers.rows import fold_count
-from classifiers.ml.papers.training import Feed
+from classifiers.ml.papers.training import Feed, share_of
 from classifiers.ml.papers.vocabulary import Vocabulary
 
 
@@ -86,13 +87,41 @@ class CharNaiveBayes(TfidfClassifier):
         return SparseGaussianNB() if self.distribution == "gaussian" else MultinomialNB()
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CharRandomForest(TfidfClassifier):
+    trees: int = 500
+
     def _new_classifier(self, labels: NDArray[np.int64]) -> Any:
-        return RandomForestClassifier(random_state=self.seed)
+        return RandomForestClassifier(self.trees, random_state=self.seed)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CharDnn(TfidfFeatures, NeuralClassifier):
+    """As in the paper, it learns from every training row, like the four models that it is compared with."""
+
+    def fit(
+        self,
+        texts: Sequence[str],
+        labels: ArrayLike,
+        *,
+        validation: Validation | None = None,
+        progress: Listener | None = None,
+    ) -> Self:
+        if validation is not None:
+            return super().fit(texts, labels, validation=validation, progress=progress)
+        super().fit(texts, labels, progress=share_of(progress, "Choosing the epochs", 0, 2))
+        report = share_of(progress, "Learning from all comments", 1, 2)
+        final = clone(self).set_params(epochs=self.kept_epoch_, patience=None)
+        # No rows are left to validate on, so this fit's F1 is not reported.
+        final.fit(
+            texts,
+            labels,
+            validation=(texts, labels),
+            progress=lambda step: None if step.figures else report(step),
+        )
+        self.vectorizer_, self.network_ = final.vectorizer_, final.network_
+        return self
+
     def _learn_encoding(self, texts: Sequence[str], progress: Listener) -> None:
         self._learn_features(texts)
 

@@ -78,7 +78,7 @@ class NeuralClassifier(TextClassifier):
         network.compile(optimizer=self._optimizer(steps), loss=self.loss, jit_compile=False)
         targets = labels if self.loss.startswith("sparse") else np.eye(2, dtype=np.float32)[labels]
         trainer = Trainer(network, self.epochs, self.batch_size, self.patience, self.seed, progress)
-        trainer.run(feed, targets, held_feed, np.asarray(validation[1]))
+        self.kept_epoch_ = trainer.run(feed, targets, held_feed, np.asarray(validation[1]))
         return self._serving_network(network)
 
     def _training_feeds(self, texts: Sequence[str], held_texts: Sequence[str]) -> tuple[Feed, Feed]:

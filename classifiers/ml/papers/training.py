@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,17 @@ def _cut(order: NDArray[np.int64], size: int) -> list[NDArray[np.int64]]:
     return [order[start : start + size] for start in range(0, len(order), size)]
 
 
+def share_of(progress: Listener | None, title: str, position: int, count: int) -> Listener:
+    """A listener for one of `count` fits that run in turn."""
+
+    def report(step: Progress) -> None:
+        if progress:
+            fraction = (position + step.fraction) / count
+            progress(replace(step, fraction=fraction, message=f"{title}: {step.message}"))
+
+    return report
+
+
 def score(network: Any, feed: Feed, after_batch: Callable[[], None] = lambda: None) -> NDArray[np.float64]:
     scores = np.zeros(len(feed.rows))
     for batch in feed.batches(np.arange(len(scores)), SCORING_BATCH):
@@ -63,9 +74,10 @@ class Trainer:
     progress: Listener
     fraction: float = 0.0
 
-    def run(self, feed: Feed, targets: NDArray[Any], held_feed: Feed, held_labels: NDArray[np.int64]) -> None:
+    def run(self, feed: Feed, targets: NDArray[Any], held_feed: Feed, held_labels: NDArray[np.int64]) -> int:
+        """Returns the epoch that was kept."""
         generator = np.random.default_rng(self.seed)
-        best_merit, best_weights = (-math.inf, -math.inf), None
+        best_merit, best_epoch, best_weights = (-math.inf, -math.inf), self.epochs, None
         epoch, last_epoch = 0, self._last_epoch(best_epoch=1)
         while epoch < last_epoch:
             epoch += 1
@@ -78,10 +90,11 @@ class Trainer:
             # Loss breaks ties: F1 stands still while a young network gives every comment the same class.
             merit = (f1, -log_loss(held_labels, scores, labels=[0, 1]))
             if self.patience is not None and merit > best_merit:
-                best_merit, best_weights = merit, self.network.get_weights()
-                last_epoch = self._last_epoch(best_epoch=epoch)
+                best_merit, best_epoch, best_weights = merit, epoch, self.network.get_weights()
+                last_epoch = self._last_epoch(best_epoch)
         if best_weights is not None:
             self.network.set_weights(best_weights)
+        return best_epoch
 
     def _last_epoch(self, best_epoch: int) -> int:
         return self.epochs if self.patience is None else min(self.epochs, best_epoch + self.patience)
