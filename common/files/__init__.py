@@ -1,6 +1,6 @@
 """Reads files of comments as people save them, and writes exports. Imports no Django."""
 
-from .characters import writable
+from .characters import character_problem, writable
 from .errors import Ambiguous, FileError
 from .export import EXPORT_FORMATS, ExportFormat, export_rows
 from .formulas import guard_cell
@@ -35,6 +35,7 @@ __all__ = [
     "ReadOptions",
     "Row",
     "Table",
+    "character_problem",
     "export_rows",
     "guard_cell",
     "read_table",

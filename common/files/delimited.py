@@ -90,8 +90,7 @@ class Delimited(Source):
             return True
         # Prose has a space after its commas: "good, not" at the end of a line is no label.
         return any(
-            all(is_label(cell) and not cell.startswith(" ") for cell in column)
-            for column in zip(*rows, strict=False)
+            all(is_label(cell) and not cell.startswith(" ") for cell in column) for column in zip(*rows, strict=False)
         )
 
 

@@ -19,9 +19,7 @@ class Ambiguous(FileError):
         self.option = option
         self.question = question
         self.choices = list(map(writable, choices))
-        self.preview = [
-            [writable(cell[:PREVIEW_CELL_LENGTH]) for cell in row] for row in preview[:PREVIEW_ROWS]
-        ]
+        self.preview = [[writable(cell[:PREVIEW_CELL_LENGTH]) for cell in row] for row in preview[:PREVIEW_ROWS]]
         super().__init__(option, question, self.choices, self.preview)
 
     def __str__(self) -> str:

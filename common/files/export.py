@@ -64,8 +64,6 @@ def _workbook(columns: Sequence[str], rows: Iterator[list[Value]]) -> Iterator[b
 
 EXPORT_FORMATS = {
     "csv": ExportFormat("CSV", "text/csv; charset=utf-8", _csv),
-    "xlsx": ExportFormat(
-        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _workbook
-    ),
+    "xlsx": ExportFormat("Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _workbook),
     "jsonl": ExportFormat("JSON Lines", "application/x-ndjson", _json_lines),
 }

@@ -78,9 +78,7 @@ class JsonDocument(JsonRows):
             self._comments = list(comments_in(_decode(file.read()), options.sheet))
         except json.JSONDecodeError as error:
             place = f"line {error.lineno}, column {error.colno}"
-            raise FileError(
-                f"The JSON is broken at {place} ({error.msg}). Mend it or export it again."
-            ) from None
+            raise FileError(f"The JSON is broken at {place} ({error.msg}). Mend it or export it again.") from None
         super().__init__()
 
     def _rows(self) -> Iterator[tuple[int, dict[str, str] | Unreadable]]:

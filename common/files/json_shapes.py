@@ -69,9 +69,7 @@ def _transposed(value: dict[str, Any]) -> list[Any]:
         list(item.values()) if isinstance(item, dict) and all(map(str.isdigit, item)) else item
         for item in value.values()
     ]
-    if all(
-        isinstance(column, list) and _is_flat(column) and len(column) == len(columns[0]) for column in columns
-    ):
+    if all(isinstance(column, list) and _is_flat(column) and len(column) == len(columns[0]) for column in columns):
         return [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
     return []
 

@@ -16,9 +16,7 @@ from .workbook import Sheet, is_workbook
 NO_OPTIONS = ReadOptions()
 
 
-def read_table(
-    path: Path, options: ReadOptions = NO_OPTIONS, *, labelled: bool = False, details: bool = True
-) -> Table:
+def read_table(path: Path, options: ReadOptions = NO_OPTIONS, *, labelled: bool = False, details: bool = True) -> Table:
     """Opens a file of comments, in the format that its content shows.
 
     `labelled` requires a label on each row. Without `details`, only the text, language, split and

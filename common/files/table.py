@@ -84,9 +84,7 @@ class Table:
             row.cells[-1] = ",".join(cells[width - 1 :])
         if spilled or len(cells) < self._cells_needed:
             count = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
-            return (
-                f"The row has {count}, not {width}. Put quotes around a comment with commas or line breaks."
-            )
+            return f"The row has {count}, not {width}. Put quotes around a comment with commas or line breaks."
         return ""
 
     def _text_problem(self, row: Row) -> str:

@@ -54,9 +54,7 @@ def _with_comments(book: Any, names: list[str], options: ReadOptions) -> list[st
     """Leaves out empty sheets, and short notes that stand beside a sheet with headings."""
     if len(names) == 1:
         return names
-    samples = {
-        name: sample for name in names if (sample := take_sample(_records(_load(book, name)), NOTE_ROWS + 1))
-    }
+    samples = {name: sample for name in names if (sample := take_sample(_records(_load(book, name)), NOTE_ROWS + 1))}
     if not samples:
         raise FileError("The workbook holds no comments.")
     headed = [name for name, sample in samples.items() if find_header(sample, options)]

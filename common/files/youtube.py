@@ -53,9 +53,7 @@ def _is_yt_dlp(value: Json) -> bool:
 def _from_yt_dlp(comment: Json, video: Json) -> Json:
     parent = "" if comment.get("parent") == "root" else comment.get("parent")
     author = comment.get("author") or comment.get("author_id")
-    known = _comment(
-        comment.get("id"), comment.get("text"), author, video["id"], parent, comment.get("timestamp")
-    )
+    known = _comment(comment.get("id"), comment.get("text"), author, video["id"], parent, comment.get("timestamp"))
     if not str(video.get("extractor", "youtube")).startswith("youtube"):
         known["url"] = video.get("webpage_url")
     return known | _additions(comment)
@@ -80,9 +78,7 @@ def _from_api(resource: Json, video: Any) -> list[Json]:
         return [comment for member in thread for comment in _from_api(_object(member), video)]
     text = snippet.get("textOriginal") or _without_markup(str(snippet.get("textDisplay") or ""))
     author = snippet.get("authorDisplayName") or _object(snippet.get("authorChannelId")).get("value")
-    return [
-        _comment(resource.get("id"), text, author, video, snippet.get("parentId"), snippet.get("publishedAt"))
-    ]
+    return [_comment(resource.get("id"), text, author, video, snippet.get("parentId"), snippet.get("publishedAt"))]
 
 
 def _without_markup(display: str) -> str:

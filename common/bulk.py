@@ -1,0 +1,103 @@
+"""Writing many rows. The ORM prepares every value of every row, which costs more than the database does."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice, repeat
+from typing import Any, TypeVar
+
+from django.db import connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from common.files import Row
+
+T = TypeVar("T")
+
+ROWS_PER_STEP = 5000
+CHARACTERS_PER_STEP = 2_000_000
+# SQLite takes 32,766 values in one statement.
+ROWS_PER_STATEMENT = 500
+NEEDS_ADAPTING = (models.DateField, models.JSONField, models.UUIDField, models.BinaryField)
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def in_steps(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """A file's rows in lists that are bounded in text as well as in count."""
+    step: list[Row] = []
+    characters = 0
+    for row in rows:
+        step.append(row)
+        characters += len(row.text)
+        if len(step) == ROWS_PER_STEP or characters > CHARACTERS_PER_STEP:
+            yield step
+            step, characters = [], 0
+    if step:
+        yield step
+
+
+def insert_columns(model: type[models.Model], /, **columns: Any) -> list[int]:
+    """Insert rows and return their ids. A list holds one value a row; anything else is the value of all."""
+    database = connections["default"]
+    count = next(len(values) for values in columns.values() if isinstance(values, list))
+    fields, defaults = _insert_plan(model, tuple(columns))
+    values = [_prepared(field, columns[field.attname], database) for field in fields]
+    rows = islice(zip(*values, *(repeat(value) for value in defaults.values()), strict=False), count)
+    names = ", ".join(f'"{name}"' for name in (*(field.column for field in fields), *defaults))
+    marks = f"({','.join(['%s'] * (len(fields) + len(defaults)))})"
+    ids: list[int] = []
+    with database.cursor() as cursor:
+        for batch in batched(rows, ROWS_PER_STATEMENT):
+            cursor.execute(
+                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {','.join([marks] * len(batch))} RETURNING id",
+                list(chain.from_iterable(batch)),
+            )
+            ids += sorted(row[0] for row in cursor.fetchall())
+    return ids
+
+
+def update_rows(rows: Sequence[models.Model], names: Iterable[str]) -> None:
+    if not rows:
+        return
+    database, meta = connections["default"], rows[0]._meta
+    fields: list[Any] = [meta.get_field(name) for name in names]
+    values = [_prepared(field, [getattr(row, field.attname) for row in rows], database) for field in fields]
+    assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
+    with database.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {meta.db_table} SET {assignments} WHERE id = %s",
+            list(zip(*values, (row.pk for row in rows), strict=True)),
+        )
+
+
+def select_rows(sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    """For the few queries that run on every request, where building them in the ORM is most of the cost."""
+    with connections["default"].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall()
+
+
+def placeholders(values: Sequence[Any]) -> str:
+    return ",".join(["%s"] * len(values))
+
+
+@cache
+def _insert_plan(model: type[models.Model], given: tuple[str, ...]) -> tuple[list[Any], dict[str, Any]]:
+    """The given fields, and the constant defaults of the other fields that cannot be null."""
+    fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
+    rest = [field for name, field in fields.items() if name not in given and not field.null]
+    if unfilled := [field.name for field in rest if field.has_default() and callable(field.default)]:
+        raise TypeError(f"{model.__name__} needs a value for {unfilled}")
+    return [fields[name] for name in given], {str(field.column): field.get_default() for field in rest}
+
+
+def _prepared(field: Any, values: Any, database: BaseDatabaseWrapper) -> Iterable[Any]:
+    adapt = isinstance(field, NEEDS_ADAPTING)
+    if not isinstance(values, list):
+        return repeat(field.get_db_prep_save(values, database) if adapt else values)
+    if adapt:
+        return [None if value is None else field.get_db_prep_save(value, database) for value in values]
+    return values
