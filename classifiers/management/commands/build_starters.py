@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from common.commands import Command as BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Rebuild the starters and the language router from the public data sets."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("data", type=Path, help="the folder that holds dravidiancodemix/ and uli/")
+        parser.add_argument("--out", type=Path, help="a folder to write to instead of the package")
+
+    def handle(self, *args: Any, data: Path, out: Path | None, **options: Any) -> None:
+        from classifiers.ml.starter_build import build_starters
+
+        build_starters(data, out)
+        self.stdout.write("Rebuilt the starters.")

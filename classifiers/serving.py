@@ -1,0 +1,61 @@
+"""The light models that answer within a request. Each process notices a promotion by its next call."""
+
+import math
+import threading
+import time
+from dataclasses import dataclass
+
+from classifiers.ml.languages import LANGUAGES, OTHER
+from classifiers.ml.scorer import Scorer
+from classifiers.models import ModelVersion
+from classifiers.versions import Unloadable, load_version
+from common.bulk import select_rows
+
+SECONDS_BETWEEN_RETRIES = 30
+IN_USE = (
+    f"SELECT id, active, file FROM {ModelVersion._meta.db_table} "
+    "WHERE number > 0 AND (active OR answers_requests) ORDER BY id"
+)
+
+
+@dataclass(frozen=True)
+class Serving:
+    scorer: Scorer
+    names: dict[str, str]
+    # The languages whose active model is neural, and so scores later, on its own queue.
+    neural: frozenset[str] = frozenset()
+    state: object = None
+    retry_at: float = math.inf
+
+
+_loading = threading.Lock()
+_serving: Serving | None = None
+
+
+def serving() -> Serving:
+    global _serving
+    state = select_rows(IN_USE)
+    with _loading:
+        if _serving is None or _serving.state != state or time.monotonic() > _serving.retry_at:
+            _serving = _load(list(ModelVersion.objects.filter(pk__in=[row[0] for row in state])), state)
+        return _serving
+
+
+def warm_up() -> None:
+    serving().scorer.warm_up()
+
+
+def _load(versions: list[ModelVersion], state: object) -> Serving:
+    names = {language: ModelVersion(language=language, number=0).name for language in (*LANGUAGES, OTHER)}
+    models, retry_at = {}, math.inf
+    for version in versions:
+        if version.neural:
+            continue
+        try:
+            models[version.language] = load_version(version)
+            names[version.language] = version.name
+        except Unloadable:
+            # The starter stands in under its own name, which also suspends auto-reject.
+            retry_at = time.monotonic() + SECONDS_BETWEEN_RETRIES
+    neural = frozenset(version.language for version in versions if version.neural)
+    return Serving(Scorer(models), names, neural, state, retry_at)

@@ -1,0 +1,168 @@
+"""A training run: freeze the examples, fit a candidate, compare it with the active model, store it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from classifiers.comparison import Predictions, compare, enough_to_tell, judge
+from classifiers.datasets import Dataset, labelled, learned_groups
+from classifiers.folds import out_of_fold
+from classifiers.ml.base import ModelError, Progress, TextClassifier
+from classifiers.ml.registry import build, is_neural
+from classifiers.ml.shipped import starter_version
+from classifiers.models import ModelVersion, Split, TrainingRun, TrainingSet
+from classifiers.runs import shortage
+from classifiers.versions import (
+    Unloadable,
+    active_version,
+    file_is_sound,
+    load_version,
+    lock_language,
+    promote,
+    starter_of,
+    store_model,
+)
+from common.errors import Refused
+from common.jobs import Lease, run_job
+from common.models import JobStatus
+
+CROSS_VALIDATE_UNDER = 500
+FOLDS, NEURAL_FOLDS = 5, 3
+
+
+def run_training(pk: int, watcher: Callable[[float, str], None] | None = None) -> None:
+    run_job(TrainingRun, pk, _train, watcher)
+
+
+def _train(run: TrainingRun, lease: Lease) -> None:
+    started = timezone.now()
+    if problem := shortage(run.language):
+        raise Refused(problem)
+    lease.report(0, "Collecting the labelled comments", epochs=[])
+    examples = Dataset.of(labelled(run.language))
+    fingerprint = examples.fingerprint(run.model_name, sorted(run.settings.items()), run.seed, starter_version())
+    for same in ModelVersion.objects.filter(language=run.language, fingerprint=fingerprint, problem=""):
+        if file_is_sound(same):
+            lease.finish(JobStatus.SKIPPED, f"The labels and settings have not changed since {same.name}.")
+            return
+
+    trial = Trial(run, lease, examples)
+    try:
+        model, report = trial.fit_and_compare()
+    except ModelError as error:
+        raise Refused(str(error)) from None
+    version = ModelVersion(
+        language=run.language,
+        model_name=run.model_name,
+        run=run,
+        fingerprint=fingerprint,
+        label_count=len(examples),
+        neural=trial.neural,
+        test_figures=report["test"] and report["test"]["candidate"],
+        measured_at=started,
+    )
+    lease.report(0.98, "Saving the model")
+    store_model(version, model)
+    try:
+        with transaction.atomic():
+            lease.finish(report=report, device=model.device_)
+            _record(version, trial)
+    except BaseException:
+        version.file.delete(save=False)
+        raise
+    # An admin may have promoted another version meanwhile, which this one was never compared with.
+    if run.automatic and report["verdict"]["outcome"] == "passed" and trial.rival == active_version(run.language):
+        promote(version=version, by=None)
+
+
+def _record(version: ModelVersion, trial: "Trial") -> None:
+    lock_language(version.language)
+    siblings = ModelVersion.objects.filter(language=version.language)
+    version.number = siblings.aggregate(last=Max("number"))["last"] + 1
+    version.save()
+    TrainingSet.objects.create(version=version, example_ids=trial.training.ids.tolist())
+
+
+class Trial:
+    """Which rows train and which judge, and the fits that this takes."""
+
+    def __init__(self, run: TrainingRun, lease: Lease, examples: Dataset) -> None:
+        self.run, self.lease = run, lease
+        self.neural = is_neural(run.model_name, run.settings)
+        self.rival, self.rival_model = _rival(run.language)
+        self.learned = learned_groups(self.rival)
+        test, validation = examples.split(Split.TEST), examples.split(Split.VALIDATION)
+        self.test = test.fit_to_measure(self.learned)
+        self.validation = validation.without(test.groups).fit_to_measure(self.learned)
+        self.held_out = len(examples) >= CROSS_VALIDATE_UNDER and enough_to_tell(self.validation)
+        # Copies share a split already. This also holds when a new normaliser has merged two groups.
+        self.training = examples.without(test.groups)
+        if self.held_out:
+            self.training = self.training.without(validation.groups)
+        self.folds = 0 if self.held_out else NEURAL_FOLDS if self.neural else FOLDS
+
+    def fit_and_compare(self) -> tuple[TextClassifier, dict[str, Any]]:
+        model = self._fit(0, self.training)
+        if self.held_out:
+            self.lease.report(0.9, "Comparing it with the active model")
+            rows = self.validation
+            candidate, active = Predictions.of(model, rows), Predictions.of(self.rival_model, rows)
+        else:
+            counted = self.training.unseen_by_starter()
+            rows = self.training[counted]
+            candidate = out_of_fold(self.training, self.folds, lambda fold, rest: self._fit(fold + 1, rest))[counted]
+            active = out_of_fold(self.training, self.folds, lambda _, rest: self._rival_knowing_only(rest))[counted]
+        on_test = Predictions.of(model, self.test), Predictions.of(self.rival_model, self.test)
+        return model, {
+            "cross_validated": not self.held_out,
+            "active": self.rival.name,
+            "training_rows": len(self.training),
+            "validation": compare(rows, candidate, active),
+            "test": compare(self.test, *on_test),
+            "verdict": judge(rows, candidate, active, held_out=self.held_out),
+        }
+
+    def _fit(self, step: int, rows: Dataset) -> TextClassifier:
+        stage = f"Cross-validating, fold {step} of {self.folds}" if step else "Training"
+        epochs: list[dict[str, Any]] = []
+
+        def listen(progress: Progress) -> None:
+            fraction = 0.9 * (step + progress.fraction) / (self.folds + 1)
+            message = f"{stage}: {progress.message}"
+            if progress.figures and not step:
+                epochs.append({**progress.figures, "message": progress.message})
+                self.lease.report(fraction, message, epochs=epochs)
+            else:
+                self.lease.report(fraction, message)
+
+        listen(Progress(0, f"{len(rows):,} comments"))
+        return _unfitted(self.run).fit(rows.texts.tolist(), rows.labels, progress=listen)
+
+    def _rival_knowing_only(self, rest: Dataset) -> TextClassifier:
+        """The active model would be marking its own homework, so it is fitted again without the fold."""
+        known = rest[np.isin(rest.groups, self.learned)]
+        if self.rival.run is None or len(known) == np.isin(self.training.groups, self.learned).sum():
+            return self.rival_model
+        self.lease.report(0.9, "Cross-validating the active model")
+        try:
+            return _unfitted(self.rival.run).fit(known.texts.tolist(), known.labels)
+        except ModelError:
+            # Too few of its labels are left; what it began from is the nearest thing to it.
+            return load_version(starter_of(self.run.language))
+
+
+def _unfitted(run: TrainingRun) -> TextClassifier:
+    return build(run.model_name, language=run.language, seed=run.seed, **run.settings)
+
+
+def _rival(language: str) -> tuple[ModelVersion, TextClassifier]:
+    """Retraining is the cure for a damaged model, so it must work while the active one does not load."""
+    version = active_version(language)
+    try:
+        return version, load_version(version)
+    except Unloadable:
+        return starter_of(language), load_version(starter_of(language))

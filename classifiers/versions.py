@@ -1,0 +1,149 @@
+"""Model versions: store, load, promote, roll back and prune."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import secrets
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, TYPE_CHECKING
+
+from django.core.files import File
+from django.db import transaction
+
+from classifiers.ml.languages import LANGUAGES
+from classifiers.ml.registry import DEFAULT_MODEL, build
+from classifiers.models import ModelVersion, Promotion
+from common.errors import Refused
+from common.models import User
+
+if TYPE_CHECKING:
+    from classifiers.ml.base import TextClassifier
+
+logger = logging.getLogger(__name__)
+
+NEWEST_KEPT = 5
+DAMAGED = "Its file is missing or damaged. Roll back, retrain, or restore a backup."
+
+
+class Unloadable(Refused):
+    """A version's file cannot be turned into a model."""
+
+
+def starter_of(language: str) -> ModelVersion:
+    defaults = {"model_name": "starter", "active": True, "answers_requests": True}
+    return ModelVersion.objects.get_or_create(language=language, number=0, defaults=defaults)[0]
+
+
+def active_version(language: str) -> ModelVersion:
+    return ModelVersion.objects.filter(language=language, active=True).first() or starter_of(language)
+
+
+def predecessor(language: str) -> ModelVersion | None:
+    latest = Promotion.objects.filter(version__language=language).select_related("previous").order_by("pk").last()
+    return latest.previous if latest else None
+
+
+def store_model(version: ModelVersion, model: TextClassifier) -> None:
+    """Write the file under a new name. Nothing points at it until the caller saves `version`."""
+    from classifiers.ml.storage import save_model
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"{version.language}-{secrets.token_hex(8)}.zip")
+        save_model(model, path, fingerprint=version.fingerprint)
+        with path.open("rb") as file:
+            version.checksum = _checksum(file)
+            version.file.save(path.name, File(file), save=False)
+
+
+def load_version(version: ModelVersion) -> TextClassifier:
+    """Records on the version whether it loads, for the status page."""
+    from classifiers.ml.base import ModelError
+    from classifiers.ml.storage import load_model
+
+    if not version.number:
+        return build("starter", language=version.language)
+    try:
+        if not file_is_sound(version):
+            raise ModelError(DAMAGED)
+        with version.file.open("rb") as file:
+            model = load_model(file)
+    except ModelError as error:
+        logger.error("The model %s cannot be loaded: %s", version.name, error)
+        _record_problem(version, str(error))
+        raise Unloadable(f"{version.name} cannot be loaded. {error}") from None
+    _record_problem(version, "")
+    return model
+
+
+def file_is_sound(version: ModelVersion) -> bool:
+    if not version.file:
+        return not version.number
+    try:
+        with version.file.open("rb") as file:
+            return _checksum(file) == version.checksum
+    except OSError:
+        return False
+
+
+def promote(*, version: ModelVersion, by: User | None) -> None:
+    if not file_is_sound(version):
+        raise Refused(f"{version.name} cannot be promoted: its file was pruned or is damaged. Retrain.")
+    with transaction.atomic():
+        starter = lock_language(version.language)
+        previous = active_version(version.language)
+        if previous.pk == version.pk:
+            return
+        siblings = ModelVersion.objects.filter(language=version.language)
+        if not siblings.get(pk=version.pk).pruned:
+            siblings.update(active=False, answers_requests=False)
+            siblings.filter(pk=version.pk).update(active=True)
+            answering = (_latest_adapted(version.language) or starter) if version.neural else version
+            siblings.filter(pk=answering.pk).update(answers_requests=True)
+            Promotion.objects.create(version=version, previous=previous, by=by)
+    logger.info("Promoted %s", version.name)
+
+
+def roll_back(*, language: str, by: User | None) -> ModelVersion:
+    previous = predecessor(language)
+    if previous is None:
+        raise Refused("No model was active before this one.")
+    promote(version=previous, by=by)
+    return previous
+
+
+def lock_language(language: str) -> ModelVersion:
+    """The starter's row serves as the lock on a language's versions."""
+    return ModelVersion.objects.select_for_update().get(pk=starter_of(language).pk)
+
+
+def prune_model_files() -> None:
+    for language in LANGUAGES:
+        with transaction.atomic():
+            lock_language(language)
+            versions = ModelVersion.objects.filter(language=language).exclude(file="").order_by("-number")
+            kept = {predecessor(language), _latest_adapted(language)}
+            old = [one for one in versions[NEWEST_KEPT:] if not one.active and one not in kept]
+            ModelVersion.objects.filter(pk__in=[version.pk for version in old]).update(file="")
+        for version in old:
+            version.file.delete(save=False)
+
+
+def _latest_adapted(language: str) -> ModelVersion | None:
+    """Only one that has been active counts: a candidate that was refused must never answer."""
+    adapted = Promotion.objects.filter(version__language=language, version__model_name=DEFAULT_MODEL)
+    latest = adapted.exclude(version__file="").select_related("version").order_by("pk").last()
+    return latest.version if latest else None
+
+
+def _record_problem(version: ModelVersion, problem: str) -> None:
+    if problem != version.problem:
+        ModelVersion.objects.filter(pk=version.pk).update(problem=problem)
+
+
+def _checksum(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while chunk := file.read(2**20):
+        digest.update(chunk)
+    return digest.hexdigest()
