@@ -1,0 +1,80 @@
+"""Turning texts into examples, each with the split that it keeps for good."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.models import Annotation, Card, Finding
+from classifiers.ml.text import fold_many
+from classifiers.models import Example, Split
+from common.bulk import batched, update_rows
+from common.hashing import long_hash, short_hash
+
+
+class NewText(NamedTuple):
+    text: str
+    language: str
+    split: str = ""
+
+
+def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
+    """The example of each text, created if need be. A copy's split outranks the one asked for."""
+    digests = [long_hash(new.text) for new in texts]
+    known = Example.objects.in_bulk(digests, field_name="digest")
+    missing = {digest: new for digest, new in zip(digests, texts, strict=True) if digest not in known}
+    if missing:
+        forms = fold_many([new.text for new in missing.values()])
+        groups = [short_hash(folded) for folded in forms]
+        splits = dict(Example.objects.filter(group__in=groups).values_list("group", "split"))
+        created = [
+            Example(
+                text=new.text,
+                digest=digest,
+                folded=folded,
+                group=group,
+                language=new.language,
+                split=splits.setdefault(group, new.split or _drawn_split(group)),
+                source=source,
+            )
+            for (digest, new), folded, group in zip(missing.items(), forms, groups, strict=True)
+        ]
+        Example.objects.bulk_create(created, ignore_conflicts=True)
+        known |= Example.objects.in_bulk(list(missing), field_name="digest")
+    return [known[digest] for digest in digests]
+
+
+def _drawn_split(group: int) -> str:
+    draw = group % 100
+    return Split.TRAIN if draw < 70 else Split.VALIDATION if draw < 85 else Split.TEST
+
+
+def move_example(*, text: str, language: str) -> None:
+    """A moderator corrected the language of this text."""
+    example = Example.objects.filter(digest=long_hash(text))
+    example.update(language=language, label_changed_at=timezone.now())
+    Card.objects.filter(example__in=example).update(language=language)
+
+
+def erase_examples(*, examples: QuerySet[Example]) -> None:
+    """Blank the text, and leave the row as a tombstone that keeps its group's split."""
+    for ids in batched(list(examples.exclude(digest=None).values_list("pk", flat=True)), 1000):
+        with transaction.atomic():
+            Annotation.objects.filter(example__in=ids).update(note="")
+            Card.objects.filter(example__in=ids).delete()
+            Finding.objects.filter(example__in=ids).delete()
+            Example.objects.filter(pk__in=ids).update(
+                text="", folded="", digest=None, label="", label_changed_at=timezone.now()
+            )
+
+
+def regroup_examples() -> None:
+    """After the normaliser has changed."""
+    for ids in batched(list(Example.objects.exclude(digest=None).values_list("pk", flat=True)), 5000):
+        with transaction.atomic():
+            examples = list(Example.objects.filter(pk__in=ids))
+            for example, folded in zip(examples, fold_many([one.text for one in examples]), strict=True):
+                example.folded, example.group = folded, short_hash(folded)
+            update_rows(examples, ["folded", "group"])

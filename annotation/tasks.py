@@ -1,0 +1,19 @@
+from celery import shared_task
+
+from annotation import importing, suspects
+from common.imports import run_import
+
+
+@shared_task(name="import.labels")
+def import_labels(pk: int) -> None:
+    run_import(pk, importing.import_labels)
+
+
+@shared_task(name="import.texts")
+def import_texts(pk: int) -> None:
+    run_import(pk, importing.import_texts)
+
+
+@shared_task(name="annotation.rank_suspects")
+def rank_suspects() -> None:
+    suspects.rank_due_suspects()
