@@ -1,0 +1,59 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.models import Annotation
+from moderation.models.comments import Comment
+from moderation.models.sites import Site
+from moderation.states import Action, Reason, Status
+
+
+class Decision(models.Model):
+    """One line of the append-only log: a change to a comment, by a person or automatic."""
+
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="decisions")
+    site = models.ForeignKey(Site, models.CASCADE, related_name="+", db_index=False)
+    action = models.CharField(max_length=10, choices=Action)
+    status = models.CharField(max_length=10, choices=Status)
+    previous_status = models.CharField(max_length=10, choices=Status, blank=True)
+    reason = models.CharField(max_length=15, choices=Reason)
+    detail = models.CharField(max_length=200, blank=True)
+    model = models.CharField(max_length=60, blank=True)
+    score = models.FloatField(null=True)
+    edition = models.PositiveIntegerField(default=1)
+    revision = models.PositiveIntegerField(default=1)
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
+    key = models.CharField(max_length=16, blank=True, help_text="The prefix of the API key that asked for it.")
+    batch = models.UUIDField(null=True, help_text="Shared by what was decided, and is undone, as one.")
+    before = models.JSONField(null=True, help_text="The state that an undo puts back.")
+    annotation = models.ForeignKey(Annotation, models.SET_NULL, null=True, related_name="+", db_index=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["site", "id"], name="decisions_by_site"),
+            models.Index(fields=["action", "id"], name="decisions_by_action"),
+            models.Index(fields=["by", "id"], condition=Q(by__isnull=False), name="decisions_by_person"),
+            models.Index(fields=["batch", "id"], condition=Q(batch__isnull=False), name="decisions_by_batch"),
+        ]
+
+    @property
+    def who(self) -> str:
+        return self.by.username if self.by else f"API key {self.key}" if self.key else "Automatic"
+
+
+class Delivery(models.Model):
+    """One webhook call. It holds no text: its body is made from the decision."""
+
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+")
+    site = models.ForeignKey(Site, models.CASCADE, related_name="deliveries")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(null=True, help_text="Null once delivered or given up.")
+    delivered_at = models.DateTimeField(null=True)
+    result = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["site", "due_at", "id"], condition=Q(due_at__isnull=False), name="deliveries_due")
+        ]

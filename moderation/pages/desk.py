@@ -1,0 +1,129 @@
+"""Working a queue, one comment at a time or as a list."""
+
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_POST
+
+from common.deck import HandForm
+from common.forms import IdField, cleaned
+from common.models import User
+from common.paging import PAGE_SIZE
+from common.roles import PersonRequest, Role, role_required
+from moderation.decisions import decide, undo
+from moderation.models import Comment, Decision, Site
+from moderation.pages.cards import render_cards
+from moderation.pages.filters import FilterForm, selection_of
+from moderation.queues import EVERYWHERE, Selection, claim, claim_next, release, waiting_counts
+from moderation.states import WAITING, Queue, Verdict
+from moderation.transitions import Actor
+
+TABS = {queue.value: queue.label for queue in (*WAITING, Queue.APPROVED, Queue.REJECTED)} | {EVERYWHERE: "Search all"}
+
+
+class DecisionForm(HandForm):
+    action = forms.ChoiceField(choices=Verdict)
+    revision = IdField(required=True)
+    as_of = IdField()
+    dealing = forms.BooleanField(required=False)
+    keep = forms.BooleanField(required=False)
+
+
+class UndoForm(forms.Form):
+    undo = forms.UUIDField()
+    dealing = forms.BooleanField(required=False)
+
+
+class PageForm(forms.Form):
+    after = IdField()
+
+
+@role_required(Role.MODERATOR)
+def one_at_a_time(request: PersonRequest, queue: str) -> HttpResponse:
+    if queue not in WAITING:
+        return redirect(f"list/?{request.GET.urlencode()}")
+    return render(request, "desk/deck.html", _page_context(request, selection_of(request, queue)))
+
+
+@role_required(Role.MODERATOR)
+def as_list(request: PersonRequest, queue: str) -> HttpResponse:
+    selection = selection_of(request, queue)
+    after = cleaned(PageForm(request.GET))["after"]
+    found = list(selection.in_order(Comment.objects.filter(pk=after).first() if after else None)[: PAGE_SIZE + 1])
+    context = {
+        "cards": mark_safe(render_cards(found[:PAGE_SIZE], request.user, with_copies=selection.groups_copies)),
+        "after": found[PAGE_SIZE - 1].pk if len(found) > PAGE_SIZE else None,
+    }
+    return render(request, "desk/list.html", {**_page_context(request, selection), **context})
+
+
+@role_required(Role.MODERATOR)
+@require_POST
+def next_cards(request: PersonRequest, queue: str) -> HttpResponse:
+    hand = cleaned(HandForm(request.POST))
+    release(person=request.user, ids=hand["skipped"])
+    return _deal(request.user, selection_of(request, queue), hand)
+
+
+@role_required(Role.MODERATOR)
+@require_POST
+def decide_card(request: PersonRequest, queue: str, pk: int) -> HttpResponse:
+    selection, sent = selection_of(request, queue), cleaned(DecisionForm(request.POST))
+    decided = decide(
+        comment=get_object_or_404(Comment.objects.only("site"), pk=pk),
+        verdict=sent["action"],
+        actor=Actor(request.user),
+        revision=sent["revision"],
+        copies_as_of=sent["as_of"],
+    )
+    outcome = {"undo": decided.batch, "decided": decided.comments}
+    if sent["dealing"]:
+        return _deal(request.user, selection, sent, **outcome)
+    cards = render_cards(list(Comment.objects.filter(pk=pk)) if sent["keep"] else [], request.user, with_copies=False)
+    return JsonResponse({"cards": cards, "counts": waiting_counts(), **outcome})
+
+
+@role_required(Role.MODERATOR)
+@require_POST
+def undo_card(request: PersonRequest) -> HttpResponse:
+    sent = cleaned(UndoForm(request.POST))
+    undone = undo(batch=sent["undo"], actor=Actor(request.user))
+    first = Decision.objects.filter(batch=sent["undo"]).select_related("comment").earliest("pk").comment
+    if sent["dealing"]:
+        with transaction.atomic():
+            claim([first], request.user)
+    cards = render_cards([first], request.user, with_copies=undone > 1)
+    return JsonResponse({"cards": cards, "counts": waiting_counts()})
+
+
+@role_required(Role.MODERATOR)
+@require_POST
+def release_cards(request: PersonRequest) -> HttpResponse:
+    release(person=request.user, ids=cleaned(HandForm(request.POST))["holding"])
+    return HttpResponse(status=204)
+
+
+def _deal(person: User, selection: Selection, hand: dict[str, Any], **extra: Any) -> JsonResponse:
+    comments = []
+    if hand["wanted"]:
+        comments = claim_next(selection=selection, person=person, count=hand["wanted"], besides=hand["besides"])
+    cards = render_cards(comments, person, with_copies=selection.groups_copies)
+    return JsonResponse({"cards": cards, "counts": waiting_counts(), **extra})
+
+
+def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any]:
+    return {
+        "selection": selection,
+        "form": FilterForm(request.GET),
+        "filtered": selection != Selection(selection.queue),
+        "tabs": TABS,
+        "title": TABS.get(selection.queue, selection.queue.title()),
+        "waits": selection.queue in WAITING,
+        "verdicts": Verdict,
+        "has_comments": Comment.objects.exists(),
+        "has_samples": Site.objects.filter(is_sample=True).exists(),
+    }

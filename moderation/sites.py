@@ -1,0 +1,78 @@
+"""Sites, their API keys, and the standing of their authors."""
+
+import hashlib
+import secrets
+from collections.abc import Iterable, Sequence
+
+from django.core.exceptions import ValidationError
+from django.db import connection, transaction
+from django.utils import timezone
+
+from common.bulk import placeholders, select_rows
+from common.errors import Refused
+from moderation.models import ApiKey, AuthorRule, Scope, Site
+
+KEY_PREFIX_LENGTH = 12
+UPLOADS_SITE = "Uploads"
+
+
+@transaction.atomic
+def add_site(*, name: str) -> tuple[Site, str]:
+    """The site and its first key."""
+    site = Site(name=name.strip())
+    try:
+        site.full_clean(exclude=["thresholds"])
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from None
+    site.save()
+    return site, issue_key(site=site, scopes=[Scope.COMMENTS])
+
+
+def uploads_site() -> Site:
+    """Where a file's comments go when no site is named."""
+    return Site.objects.get_or_create(name=UPLOADS_SITE)[0]
+
+
+def issue_key(*, site: Site, scopes: Sequence[str], **limits: int) -> str:
+    """Only its hash is kept. It is long and random, so a fast hash is enough."""
+    key = f"muram_{secrets.token_hex(24)}"
+    ApiKey.objects.create(site=site, prefix=key[:KEY_PREFIX_LENGTH], digest=_digest(key), scopes=list(scopes), **limits)
+    return key
+
+
+def revoke_key(*, key: ApiKey) -> None:
+    ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now())
+
+
+def find_key(key: str) -> ApiKey | None:
+    return next(iter(ApiKey.objects.select_related("site").filter(digest=_digest(key), revoked_at=None)), None)
+
+
+def set_standing(*, site: Site, author: str, standing: str) -> None:
+    """An empty standing makes them an ordinary author again."""
+    if standing:
+        AuthorRule.objects.update_or_create(site=site, author=author, defaults={"standing": standing})
+    else:
+        AuthorRule.objects.filter(site=site, author=author).delete()
+
+
+def standings(site: Site, authors: Iterable[str]) -> dict[str, str]:
+    names = list(set(authors) - {""})
+    if not names:
+        return {}
+    table = AuthorRule._meta.db_table
+    sql = f"SELECT author, standing FROM {table} WHERE site_id = %s AND author IN ({placeholders(names)})"
+    return dict(select_rows(sql, [site.pk, *names]))
+
+
+def lock_sites(ids: Iterable[int]) -> None:
+    """Writers to one site take turns, so its log commits in order and a feed's cursor skips nothing.
+
+    SQLite has one writer at a time already.
+    """
+    if connection.features.has_select_for_update:
+        list(Site.objects.select_for_update(no_key=True).filter(pk__in=set(ids)).order_by("pk").values_list("pk"))
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
