@@ -1,0 +1,3 @@
+from muram.cli import main
+
+main()

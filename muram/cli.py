@@ -1,0 +1,46 @@
+"""The `muram` command: Django's management commands, with no set-up step before them."""
+
+import os
+import sys
+
+from muram import __version__
+from muram.home import create_home, home_folder
+
+# These read no database, or only one that is already there, and create no data folder.
+STANDALONE = {"score", "evaluate", "build_starters", "help"}
+# These decide for themselves which migrations to apply.
+UNMIGRATED = {"serve", "restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check"}
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in (["--version"], ["version"]):
+        print(__version__)
+        return
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muram.settings")
+    os.umask(0o077)
+    supervised = bool(os.environ.get("MURAM_SUPERVISED"))
+    if supervised:
+        from muram.supervisor import exit_with_parent
+
+        exit_with_parent()
+
+    command = "help" if not arguments or {"-h", "--help"} & set(arguments) else arguments[0]
+    if command not in STANDALONE:
+        try:
+            create_home()
+        except OSError as error:
+            sys.exit(f"Cannot use the data folder {home_folder()}: {error.strerror}. Set MURAM_HOME.")
+
+    import django
+    from django.core.management import CommandError, execute_from_command_line
+
+    if command not in STANDALONE | UNMIGRATED and not supervised:
+        django.setup()
+        from muram.upgrade import upgrade
+
+        try:
+            upgrade()
+        except CommandError as error:
+            sys.exit(str(error))
+    execute_from_command_line(["muram", *arguments])

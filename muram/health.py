@@ -1,0 +1,98 @@
+"""How the install is doing, and what is wrong with it, for the status page and the metrics."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Count, Min, QuerySet
+from django.utils import timezone
+
+from classifiers.ml.languages import LANGUAGES
+from classifiers.models import ModelVersion, TrainingRun
+from classifiers.serving import serving
+from classifiers.versions import DAMAGED, active_version, file_is_sound
+from common.models import UNFINISHED, Import, JobStatus
+from common.workers import QUEUES, SCHEDULER, present_workers
+from moderation.models import Delivery, Site
+from moderation.policy import Thresholds
+from moderation.rescoring import neural_backlog
+
+LOW_DISK_BYTES = 500 * 2**20
+RECENT = timedelta(days=1)
+WITHOUT = {
+    "quick": "The quick worker is not running: webhooks, labelling queues and recovery are waiting.",
+    "imports": "The imports worker is not running: uploaded files are waiting.",
+    "neural": "The neural worker is not running: neural scores and test figures are waiting.",
+    "training": "The training worker is not running: training runs are waiting.",
+    SCHEDULER: "The scheduler is not running: webhooks, labelling queues and recovery are waiting.",
+}
+
+
+@dataclass(frozen=True)
+class Health:
+    workers: dict[str, bool]
+    # For each kind of work: how much waits, and since when.
+    work: dict[str, tuple[int, datetime | None]]
+    versions: list[ModelVersion]
+    free_bytes: int
+    troubles: list[str]
+
+
+def check_health() -> Health:
+    present = present_workers()
+    workers = {name: name in (present or ()) for name in (*QUEUES, SCHEDULER)}
+    versions = [active_version(language) for language in LANGUAGES]
+    folders = {folder for folder in (settings.MURAM_HOME, settings.MEDIA_ROOT / "models") if Path(folder).exists()}
+    free = min(shutil.disk_usage(folder).free for folder in folders)
+    if present is None:
+        troubles = ["Redis cannot be reached. Comments are still taken and scored; background work is waiting."]
+    else:
+        troubles = [WITHOUT[name] for name, running in workers.items() if not running]
+    if free < LOW_DISK_BYTES:
+        troubles.append(f"The disk is nearly full: {free // 2**20:,} MB are free for data and models.")
+    work = {
+        "training runs": _waiting(TrainingRun.objects.filter(status__in=UNFINISHED), "created_at"),
+        "imports": _waiting(Import.objects.filter(status__in=UNFINISHED), "created_at"),
+        "neural scores": _waiting(neural_backlog(), "received_at"),
+        "webhooks": _waiting(Delivery.objects.filter(due_at__isnull=False), "decision__created_at"),
+    }
+    return Health(workers, work, versions, free, [*troubles, *_model_troubles(), *_job_troubles(), *_site_troubles()])
+
+
+def _waiting(rows: QuerySet, since: str) -> tuple[int, datetime | None]:
+    found = rows.aggregate(count=Count("pk"), first=Min("pk"))
+    return found["count"], rows.filter(pk=found["first"]).values_list(since, flat=True).first()
+
+
+def _model_troubles() -> list[str]:
+    in_use = ModelVersion.objects.filter(active=True) | ModelVersion.objects.filter(answers_requests=True)
+    # A neural file is too large to read on each look; its worker reports when it fails to load.
+    problems = {one: one.problem or ("" if one.neural or file_is_sound(one) else DAMAGED) for one in in_use}
+    return [f"The model {version.name} cannot be loaded. {problem}" for version, problem in problems.items() if problem]
+
+
+def _job_troubles() -> list[str]:
+    lately = {"finished_at__gt": timezone.now() - RECENT}
+    runs = TrainingRun.objects.filter(**lately).defer("report", "epochs").order_by("pk")
+    latest = {run.language: run for run in runs}.values()
+    failed = [f"Training {run.language_name} failed. {run.message}" for run in latest if run.status == JobStatus.FAILED]
+    imports = Import.objects.filter(status=JobStatus.FAILED, **lately)
+    return failed + [f"Importing {job.name} failed. {job.message}" for job in imports[:5]]
+
+
+def _site_troubles() -> list[str]:
+    troubles, models = [], serving().names
+    for site in Site.objects.filter(is_sample=False):
+        for language, values in site.thresholds.items():
+            limits = Thresholds(**values)
+            if limits.reject is not None and not limits.rejects_under(models[language]):
+                troubles.append(
+                    f"Auto-reject for {LANGUAGES[language]} on {site} is suspended, because the model changed. "
+                    "Confirm its thresholds."
+                )
+        failing = site.webhook_url and site.deliveries.filter(due_at__isnull=False, attempts__gt=0).first()
+        if failing:
+            troubles.append(f"Webhooks to {site} are failing. {failing.result}")
+    return troubles

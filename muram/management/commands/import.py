@@ -1,0 +1,77 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.management import CommandError
+
+from annotation.importing import import_labels, import_texts
+from classifiers.ml.languages import LANGUAGES
+from common.commands import Command as BaseCommand
+from common.commands import add_read_options, read_options
+from common.files import read_table
+from common.imports import receive_file, run_import, start_import
+from common.models import ImportKind, JobStatus
+from common.progress_bar import progress_bar
+from moderation.importing import import_comments
+from moderation.models import Site
+from moderation.sites import uploads_site
+
+IMPORTERS = {
+    ImportKind.COMMENTS: import_comments,
+    ImportKind.LABELS: import_labels,
+    ImportKind.TEXTS: import_texts,
+}
+REFUSALS_SHOWN = 10
+
+
+class Command(BaseCommand):
+    help = "Import a file: as training labels if it has a label column, and otherwise as comments."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--as", dest="kind", choices=ImportKind.values, help="texts: for annotators to label")
+        parser.add_argument("--site", metavar="NAME", help="import as this site's comments")
+        parser.add_argument("--history", action="store_true", help="past comments: fill no queue, fire no webhook")
+        parser.add_argument("--language", choices=LANGUAGES, help="of labels or texts; detected if left out")
+        add_read_options(parser)
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        reading = read_options(options)
+        as_comments = options["site"] or options["history"]
+        kind = options["kind"] or (
+            ImportKind.COMMENTS
+            if as_comments or "label" not in read_table(file, reading).mapping
+            else ImportKind.LABELS
+        )
+        if options["language"] if kind == ImportKind.COMMENTS else as_comments:
+            raise CommandError(f"This imports {kind}: --site and --history go with comments, --language with the rest.")
+        if kind == ImportKind.COMMENTS:
+            destination = {"site": find_site(options["site"]).pk, "history": options["history"]}
+        else:
+            destination = {"language": options["language"] or ""}
+        with file.open("rb") as opened:
+            job = receive_file(file=File(opened), kind=kind, destination=destination, by=None)
+        start_import(job=job, options=reading, in_worker=False)
+        with progress_bar() as show:
+            run_import(job.pk, IMPORTERS[ImportKind(kind)], show)
+        job.refresh_from_db()
+        for row in job.refused_rows.order_by("line")[:REFUSALS_SHOWN]:
+            self.stderr.write(f"Line {row.line}: {row.reason}")
+        if job.refused > REFUSALS_SHOWN:
+            self.stderr.write("The import's page in the browser lists every refused row.")
+        if job.status != JobStatus.DONE:
+            raise CommandError(job.message or f"The import is {job.status}, after {job.rows_done:,} rows.")
+        edited = f", {job.edited:,} edited" if job.edited else ""
+        self.stdout.write(
+            f"{kind.title()}: {job.added:,} added{edited}, {job.present:,} already present, {job.refused:,} refused."
+        )
+
+
+def find_site(name: str | None) -> Site:
+    if not name:
+        return uploads_site()
+    site = Site.objects.filter(name=name, is_sample=False).first()
+    if site is None:
+        raise CommandError(f"There is no site called {name!r}. Add it with `muram addsite`.")
+    return site

@@ -1,0 +1,14 @@
+from typing import Any
+
+from common.commands import Command as BaseCommand
+from common.workers import SCHEDULER, announce_presence
+
+
+class Command(BaseCommand):
+    help = "Run the one scheduler, which wakes the workers for their chores. `muram serve` runs it for you."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from muram.celery import app
+
+        announce_presence([SCHEDULER])
+        app.start(["--quiet", "beat", "--scheduler=celery.beat:Scheduler"])

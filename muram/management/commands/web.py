@@ -1,0 +1,55 @@
+import os
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.urls import reverse
+from gunicorn.app.base import BaseApplication
+
+from classifiers.serving import warm_up
+from common.commands import Command as BaseCommand
+
+
+class Server(BaseApplication):
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.options = options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> WSGIHandler:
+        from muram.wsgi import application
+
+        # Import the views and load the models now, so that the first comment does not wait for them.
+        reverse("home")
+        warm_up()
+        connection.close()
+        return application
+
+
+class Command(BaseCommand):
+    help = "Run the web server alone. `muram serve` runs it for you."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--bind", default="127.0.0.1:8000", metavar="HOST:PORT")
+
+    def handle(self, *args: Any, bind: str, **options: Any) -> None:
+        # Without Redis, rate limits are counted in memory, so there is one process.
+        processes = int(os.environ.get("WEB_CONCURRENCY") or 2) if settings.REDIS_URL else 1
+        Server(
+            {
+                "bind": bind,
+                "workers": processes,
+                "worker_class": "gthread",
+                "threads": 8,
+                "timeout": 120,
+                "graceful_timeout": 4,
+                "loglevel": "warning",
+                "umask": 0o077,
+                "control_socket_disable": True,
+            }
+        ).run()

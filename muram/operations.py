@@ -1,0 +1,70 @@
+"""The status page, and the endpoints that machines poll."""
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Sum
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+
+from classifiers.serving import serving
+from common.roles import PersonRequest, Role, role_required
+from common.workers import QUEUES, SCHEDULER, present_workers
+from moderation.models import Tally
+from moderation.queues import waiting_counts
+from moderation.states import WAITING
+from muram import __version__
+from muram.health import check_health
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    """200 once comments can be taken, which needs the database and the models but no worker."""
+    serving()
+    return JsonResponse({"status": "ok"})
+
+
+def readiness(request: HttpRequest) -> HttpResponse:
+    """200 once the background work runs too."""
+    serving()
+    missing = sorted({*QUEUES, SCHEDULER} - (present_workers() or set()))
+    return JsonResponse({"status": "waiting" if missing else "ok", "missing": missing}, status=503 if missing else 200)
+
+
+@role_required(Role.ADMIN)
+def status(request: PersonRequest) -> HttpResponse:
+    setup = f"Muram {__version__} on {connection.display_name}, {'with' if settings.REDIS_URL else 'without'} Redis"
+    return render(request, "status.html", {"health": check_health(), "setup": setup})
+
+
+def metrics(request: HttpRequest) -> HttpResponse:
+    from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
+
+    if not settings.METRICS_TOKEN:
+        raise Http404
+    if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"):
+        return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})
+    registry, found, waiting, now = CollectorRegistry(), check_health(), waiting_counts(), timezone.now()
+
+    def gauge(name: str, meaning: str, label: str, values: dict[str, float]) -> None:
+        metric = Gauge(f"muram_{name}", meaning, [label], registry=registry)
+        for key, value in values.items():
+            metric.labels(key).set(value)
+
+    received = Tally.objects.filter(site__is_sample=False).values_list("language").annotate(Sum("received"))
+    ages = {kind: (now - since).total_seconds() if since else 0 for kind, (_, since) in found.work.items()}
+    f1 = {one.language: one.test_figures["weighted_f1"] for one in found.versions if one.test_figures}
+    gauge("comments_received", "Comments taken in so far", "language", dict(received))
+    gauge(
+        "comments_waiting",
+        "Comments that wait for a moderator",
+        "queue",
+        {queue: waiting[queue] for queue in WAITING},
+    )
+    gauge("worker_up", "Whether the worker has a heartbeat", "worker", {**found.workers})
+    gauge("work_waiting", "Background work that is not done", "kind", {k: n for k, (n, _) in found.work.items()})
+    gauge("work_oldest_seconds", "The age of the oldest waiting work", "kind", ages)
+    gauge("model_weighted_f1", "The active model's weighted F1 on the test split", "language", f1)
+    Gauge("muram_disk_free_bytes", "Free space for data and models", registry=registry).set(found.free_bytes)
+    Gauge("muram_troubles", "Troubles that the status page names", registry=registry).set(len(found.troubles))
+    return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,64 @@
+"""The two scheduled tasks. Each chore looks in the database for work that is due."""
+
+import logging
+from collections.abc import Callable
+from importlib import import_module
+
+from celery import shared_task
+from django.conf import settings
+
+from annotation.suspects import wake_suspect_ranking
+from classifiers.measuring import wake_remeasuring
+from classifiers.models import TrainingRun
+from classifiers.plans import start_due_runs
+from classifiers.versions import prune_model_files
+from common.imports import tidy_imports
+from common.jobs import recover_jobs
+from common.models import Import
+from moderation.erasure import apply_retention
+from moderation.labelling import offer_audit_draws, offer_useful_comments, recall_abusive_comments
+from moderation.rescoring import rescore_waiting_comments, wake_neural_scoring
+from moderation.search import tidy_index
+from moderation.webhooks import send_due_webhooks, tidy_deliveries
+from muram.celery import forget_delivered_messages
+
+logger = logging.getLogger(__name__)
+
+
+@shared_task(name="muram.sweep")
+def sweep() -> None:
+    _run_each(
+        lambda: recover_jobs(TrainingRun),
+        lambda: recover_jobs(Import),
+        send_due_webhooks,
+        recall_abusive_comments,
+        rescore_waiting_comments,
+        wake_neural_scoring,
+        offer_audit_draws,
+        offer_useful_comments,
+        wake_suspect_ranking,
+        wake_remeasuring,
+        start_due_runs,
+    )
+
+
+@shared_task(name="muram.tidy")
+def tidy() -> None:
+    _run_each(
+        forget_delivered_messages,
+        apply_retention,
+        tidy_imports,
+        tidy_deliveries,
+        tidy_index,
+        prune_model_files,
+        import_module(settings.SESSION_ENGINE).SessionStore.clear_expired,
+    )
+
+
+def _run_each(*chores: Callable[[], object]) -> None:
+    for chore in chores:
+        try:
+            chore()
+        except Exception:
+            # One failing chore must not starve the others; it is tried again next time.
+            logger.exception("The chore %s failed", chore.__name__)

@@ -1,0 +1,38 @@
+from django.urls import include, path, register_converter
+from django.urls.converters import StringConverter
+
+from classifiers.ml.languages import LANGUAGES
+from moderation.queues import EVERYWHERE
+from moderation.states import Queue
+from muram import error_pages, navigation, operations
+
+
+class LanguageConverter(StringConverter):
+    regex = "|".join(LANGUAGES)
+
+
+class QueueConverter(StringConverter):
+    regex = "|".join([*Queue.values, EVERYWHERE])
+
+
+register_converter(LanguageConverter, "language")
+register_converter(QueueConverter, "queue")
+
+urlpatterns = [
+    path("", include("moderation.api.urls")),
+    path("", include("moderation.urls")),
+    path("", include("annotation.urls")),
+    path("models/", include("classifiers.urls")),
+    path("", include("muram.accounts.urls")),
+    path("", navigation.home, name="home"),
+    path("counts/", navigation.counts, name="counts"),
+    path("status/", operations.status, name="status"),
+    path("healthz", operations.health, name="health"),
+    path("readyz", operations.readiness, name="readiness"),
+    path("metrics", operations.metrics, name="metrics"),
+]
+
+handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error
