@@ -1,0 +1,54 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.install import PASSWORD, Install
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=60_000)
+
+
+# For each module, because Django refuses database calls while Playwright's event loop is running.
+@pytest.fixture(scope="module")
+def browser():
+    names = [os.environ.get("MURAM_TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("Chromium is not on PATH, and MURAM_TEST_CHROMIUM does not name it")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def install(browser, tmp_path_factory):
+    with Install(tmp_path_factory.mktemp("install")) as install:
+        yield install.serve()
+    assert "Traceback" not in install.output, install.output
+
+
+@pytest.fixture
+def open_page(browser, install):
+    """Each page is a browser of its own. A script error or a breach of the content policy fails the test."""
+    contexts, faults = [], []
+
+    def open_page(name=None, **options):
+        contexts.append(browser.new_context(base_url=install.url, **options))
+        contexts[-1].set_default_timeout(60_000)
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        if name:
+            page.goto("/login/")
+            page.get_by_label("Username").fill(name)
+            page.get_by_label("Password").fill(PASSWORD)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults

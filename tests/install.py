@@ -1,0 +1,112 @@
+"""A real install in a folder of its own, driven through the `muram` command."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import requests
+
+ROOT = Path(__file__).parent.parent
+PASSWORD = "winnowing-basket-7"
+
+
+def wait_for(condition, seconds=90, pause=0.1):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Still not true after {seconds} s: {condition}"
+        time.sleep(pause)
+    return result
+
+
+class Install:
+    def __init__(self, folder, command=(sys.executable, "-m", "muram"), **environment):
+        self.folder = Path(folder)
+        self.home = self.folder / "home"
+        self.log = self.folder / "serve.log"
+        self.command = list(command)
+        own = ("MURAM_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+        self.environment = {**inherited, "PYTHONPATH": str(ROOT), "MURAM_HOME": str(self.home), **environment}
+        self.process = self.url = None
+
+    def run(self, *arguments, stdin="", check=True):
+        done = subprocess.run(
+            [*self.command, *map(str, arguments)],
+            input=stdin,
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=900,
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def add_person(self, name, *roles):
+        self.run("adduser", name, "--password-stdin", *(f"--role={role}" for role in roles), stdin=PASSWORD)
+
+    def add_site(self, name="News"):
+        """A client that holds the site's key."""
+        return self.client(self.run("addsite", name).stdout.splitlines()[-1])
+
+    def client(self, key):
+        return Client(self, key)
+
+    def serve(self, bind="127.0.0.1:0"):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*self.command, "serve", "--bind", bind],
+                env=self.environment,
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        wait_for(lambda: "Ctrl-C" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        self.url = re.search(r"starting at (\S+),", self.output)[1]
+        wait_for(lambda: requests.get(f"{self.url}/readyz", timeout=120).ok)
+        return self
+
+    def stop(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGINT)
+            self.process.wait(30)
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def setup_link(self):
+        return re.search(r"http\S+/setup/\S+", self.output)[0]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Client(requests.Session):
+    """Takes paths under /api/v1/."""
+
+    def __init__(self, install, key):
+        super().__init__()
+        self.install, self.key = install, key
+        self.headers["Authorization"] = f"Bearer {key}"
+
+    def request(self, method, path, **options):
+        return super().request(method, f"{self.install.url}/api/v1/{path}", timeout=120, **options)
+
+    def send_comments(self, comments):
+        response = self.post("comments/", json=comments)
+        assert response.ok, response.text
+        return response.json()
+
+    def comment(self, id):
+        return self.get(f"comments/{id}/").json()
