@@ -109,7 +109,7 @@ def _training(epochs: int, batch_size: int, learning_rate: float) -> tuple[Setti
 
 
 TFIDF = (
-    Setting("analyzer", "N-grams of characters or words", "char", choices=("char", "word")),
+    Setting("analyzer", "N-grams (char_wb: characters within words)", "char_wb", ("char_wb", "char", "word")),
     Setting("longest_ngram", "Longest n-gram", 6, minimum=1, maximum=10),
     Setting("max_features", "N-grams kept", 10_000, minimum=10, maximum=200_000),
 )
@@ -187,7 +187,7 @@ SINGLE_MODELS = (
             Setting("checkpoint", "Checkpoint (Hugging Face name or folder)", PAPER_CHECKPOINT),
             Setting("romanise", "Romanise native script first", False),
             Setting("max_words", "Words read", 30, minimum=1, maximum=200),
-            *_training(4, 32, 2e-5),
+            *_training(10, 32, 2e-5),
         ),
         neural=True,
     ),

@@ -68,8 +68,6 @@ class AttentionBilstmCnn(NeuralClassifier):
 
 
 def _character_cnn(layers: Any, characters: Any) -> Any:
-    grams = [
-        layers.Conv1D(FILTERS, size, padding="same", activation="relu")(characters) for size in (2, 3, 4)
-    ]
+    grams = [layers.Conv1D(FILTERS, size, padding="same", activation="relu")(characters) for size in (2, 3, 4)]
     mixed = layers.Conv1D(FILTERS, 1, activation="relu")(layers.Concatenate()(grams))
     return layers.Dense(128, activation="relu")(layers.GlobalMaxPooling1D()(mixed))

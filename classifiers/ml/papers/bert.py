@@ -16,8 +16,6 @@ from classifiers.ml.papers.training import Feed
 from classifiers.ml.registry import PAPER_CHECKPOINT
 from classifiers.ml.text import romanise
 
-WARM_UP_SHARE = 0.1
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Bert(NeuralClassifier):
@@ -31,7 +29,7 @@ class Bert(NeuralClassifier):
     romanise: bool = False
     max_words: int = 30
     max_tokens: int = 96
-    epochs: int = 4
+    epochs: int = 10
     learning_rate: float = 2e-5
     patience: int | None = 2
 
@@ -65,18 +63,8 @@ class Bert(NeuralClassifier):
         config = {**full.get_config(), "vocabulary_size": len(self._tokens)}
         compact = type(full).from_config({**config, "dtype": keras.config.dtype_policy().name})
         for source, target in zip(full.weights, compact.weights, strict=True):
-            target.assign(
-                source.numpy()[self._tokens] if source is full.token_embedding.embeddings else source
-            )
+            target.assign(source.numpy()[self._tokens] if source is full.token_embedding.embeddings else source)
         return _with_head(keras, compact)
-
-    def _optimizer(self, steps: int) -> Any:
-        optimizers = runtime.import_keras().optimizers
-        warm_up = int(steps * WARM_UP_SHARE) + 1
-        rate = optimizers.schedules.CosineDecay(
-            0.0, max(1, steps - warm_up), warmup_target=self.learning_rate, warmup_steps=warm_up
-        )
-        return optimizers.Adam(rate)
 
     def _serving_network(self, trained: Any) -> Any:
         network = _with_head(runtime.import_keras(), self._backbone)

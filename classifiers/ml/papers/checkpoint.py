@@ -1,6 +1,7 @@
 """A pretrained BERT or XLM-RoBERTa in Hugging Face's layout, from the hub or a folder."""
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -43,9 +44,7 @@ def load_backbone(folder: Path) -> Any:
             raise ModelError("That checkpoint is neither a BERT nor an XLM-RoBERTa. Choose one of those.")
         return backbones.from_preset(str(folder))
     except (unreadable, KeyError, ValueError) as error:
-        raise ModelError(
-            f"The checkpoint in {folder} cannot be read ({error}). Download it again."
-        ) from error
+        raise ModelError(f"The checkpoint in {folder} cannot be read ({error}). Download it again.") from error
 
 
 class Tokenizer:
@@ -63,4 +62,6 @@ class Tokenizer:
         (folder / TOKENIZER_FILE).write_bytes(self.definition)
 
     def encode(self, text: str, max_tokens: int) -> list[int]:
+        # SentencePiece joins two-part vowel signs, but XLM-RoBERTa's tokenizer.json leaves them apart.
+        text = unicodedata.normalize("NFC", text)
         return self.compiled.encode(text, padding=None, truncation=self.library.Truncation(max_tokens)).ids

@@ -46,9 +46,7 @@ class Ensemble(TextClassifier):
         return self
 
     def offensive_probability(self, texts: Sequence[str]) -> NDArray[np.float64]:
-        return self.combine(
-            np.array([member.offensive_probability(texts) for member in self.members_.values()])
-        )
+        return self.combine(np.array([member.offensive_probability(texts) for member in self.members_.values()]))
 
     def write_state(self, folder: Path) -> None:
         for name, member in self.members_.items():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,7 @@ from classifiers.ml.papers.vocabulary import Vocabulary
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TfidfFeatures:
-    analyzer: str = "char"
+    analyzer: str = "char_wb"
     longest_ngram: int = 6
     max_features: int = 10_000
 
@@ -98,6 +98,9 @@ class CharRandomForest(TfidfClassifier):
 @dataclass(kw_only=True, eq=False, repr=False)
 class CharDnn(TfidfFeatures, NeuralClassifier):
     """As in the paper, it learns from every training row, like the four models that it is compared with."""
+
+    # It fits the rows within an epoch or two, so the last few batches would decide how much it flags.
+    averaged: ClassVar[bool] = True
 
     def fit(
         self,

@@ -28,6 +28,7 @@ class NeuralClassifier(TextClassifier):
 
     loss: ClassVar[str] = "binary_crossentropy"
     large: ClassVar[bool] = False
+    averaged: ClassVar[bool] = False
 
     def fit(
         self,
@@ -66,26 +67,22 @@ class NeuralClassifier(TextClassifier):
         with runtime.explaining_memory_errors():
             self.network_ = keras.saving.load_model(folder / NETWORK_FILE, compile=False, safe_mode=True)
 
-    def _train(
-        self, texts: list[str], labels: NDArray[np.int64], validation: Validation, progress: Listener
-    ) -> Any:
+    def _train(self, texts: list[str], labels: NDArray[np.int64], validation: Validation, progress: Listener) -> Any:
         progress(Progress(0, "Preparing the comments"))
         self._learn_encoding(texts, progress)
         feed, held_feed = self._training_feeds(texts, validation[0])
+        keras = runtime.import_keras()
         with runtime.precision(runtime.training_precision(large=self.large)):
-            network = self._new_network(runtime.import_keras())
-        steps = self.epochs * -(-len(texts) // self.batch_size)
-        network.compile(optimizer=self._optimizer(steps), loss=self.loss, jit_compile=False)
+            network = self._new_network(keras)
+        # XLA would compile again for every length of batch.
+        network.compile(keras.optimizers.Adam(self.learning_rate), self.loss, jit_compile=False)
         targets = labels if self.loss.startswith("sparse") else np.eye(2, dtype=np.float32)[labels]
-        trainer = Trainer(network, self.epochs, self.batch_size, self.patience, self.seed, progress)
+        trainer = Trainer(network, self.epochs, self.batch_size, self.patience, self.averaged, self.seed, progress)
         self.kept_epoch_ = trainer.run(feed, targets, held_feed, np.asarray(validation[1]))
         return self._serving_network(network)
 
     def _training_feeds(self, texts: Sequence[str], held_texts: Sequence[str]) -> tuple[Feed, Feed]:
         return self._feed(texts), self._feed(held_texts)
-
-    def _optimizer(self, steps: int) -> Any:
-        return runtime.import_keras().optimizers.Adam(self.learning_rate)
 
     def _serving_network(self, trained: Any) -> Any:
         """A full-precision copy without the optimizer's state, which any machine can run."""

@@ -10,8 +10,7 @@ from typing import Any
 from classifiers.ml.base import ModelError
 
 OUT_OF_MEMORY = (
-    "The model ran out of memory. Lower the batch size, choose a smaller model, "
-    "or give the worker more memory."
+    "The model ran out of memory. Lower the batch size, choose a smaller model, or give the worker more memory."
 )
 
 

@@ -64,12 +64,16 @@ def score(network: Any, feed: Feed, after_batch: Callable[[], None] = lambda: No
 
 @dataclass
 class Trainer:
-    """Without `patience` every epoch runs and the last is kept. With it, the best is kept."""
+    """Without `patience` every epoch runs and the last is kept. With it, the best is kept.
+
+    With `averaged`, an epoch ends on the mean of the weights at five points in its second half.
+    """
 
     network: Any
     epochs: int
     batch_size: int
     patience: int | None
+    averaged: bool
     seed: int
     progress: Listener
     fraction: float = 0.0
@@ -103,14 +107,19 @@ class Trainer:
         self, feed: Feed, targets: NDArray[Any], generator: np.random.Generator, epoch: int, last_epoch: int
     ) -> float:
         batches = feed.batches(generator.permutation(len(targets)), self.batch_size)
-        total_loss = 0.0
+        points = np.ceil(np.linspace(0.6, 1, 5) * len(batches)) if self.averaged else ()
+        total_loss, snapshots = 0.0, []
         for done, position in enumerate(generator.permutation(len(batches)), start=1):
             batch = batches[position]
             self.network.reset_metrics()
             total_loss += float(self.network.train_on_batch(feed.inputs(batch), targets[batch])) * len(batch)
+            if done in points:
+                snapshots.append(self.network.get_weights())
             # A better epoch moves the end further off; the bar then waits rather than going back.
             self.fraction = max(self.fraction, (epoch - 1 + done / len(batches)) / last_epoch)
             self._report(f"Epoch {epoch}, batch {done} of {len(batches)}")
+        if snapshots:
+            self.network.set_weights([np.mean(values, axis=0) for values in zip(*snapshots, strict=True)])
         return total_loss / len(targets)
 
     def _report(self, message: str, **figures: float) -> None:

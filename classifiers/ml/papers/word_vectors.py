@@ -55,6 +55,4 @@ class WordVectors:
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         if word in self.rows:
             return self.vectors[self.rows[word]]
-        return self.ngrams[self.hash_ngrams(word, SHORTEST_NGRAM, LONGEST_NGRAM, len(self.ngrams))].mean(
-            axis=0
-        )
+        return self.ngrams[self.hash_ngrams(word, SHORTEST_NGRAM, LONGEST_NGRAM, len(self.ngrams))].mean(axis=0)

@@ -59,7 +59,7 @@ def quick_model(request):
     def build(name, seed=0, **settings):
         quick = {
             "char-rf": {"trees": 20},
-            "char-dnn": {"max_features": 300, "epochs": 6, "batch_size": 8, "learning_rate": 0.003},
+            "char-dnn": {"max_features": 1500, "epochs": 6, "batch_size": 8, "learning_rate": 0.003},
             "attention-bilstm-cnn": {"lstm_width": 8, "epochs": 3, "batch_size": 8, "learning_rate": 0.005},
             "bert": {"epochs": 12, "batch_size": 8, "learning_rate": 0.01, "patience": None},
             "bilstm": {"epochs": 3, "batch_size": 16, "length": 10},

@@ -35,7 +35,7 @@ def test_members_are_a_list_or_separated_by_commas(members):
         ("cnn", {"learning_rate": "nan"}, "learning_rate must be a number"),
         ("cnn", {"learning_rate": "7"}, "learning_rate must be at most 1"),
         ("bert", {"romanise": "perhaps"}, "romanise must be yes or no"),
-        ("char-lr", {"analyzer": "byte"}, "analyzer must be one of char, word"),
+        ("char-lr", {"analyzer": "byte"}, "analyzer must be one of char_wb, char, word"),
         ("vote", {"members": "ngram,vote"}, "members must be one of"),
         ("vote", {"members": []}, "at least one name"),
     ],

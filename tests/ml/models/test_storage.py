@@ -47,7 +47,7 @@ def test_the_manifest_says_how_the_model_was_made(saved):
         "name": "char-lr",
         "language": "ta",
         "seed": 7,
-        "settings": {"analyzer": "char", "longest_ngram": 6, "max_features": 200},
+        "settings": {"analyzer": "char_wb", "longest_ngram": 6, "max_features": 200},
         "threshold": 0.4,
         "normaliser": NORMALISER_VERSION,
         "fingerprint": "abc",
