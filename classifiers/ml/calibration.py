@@ -19,8 +19,8 @@ THRESHOLDS = np.linspace(0.1, 0.5, 41)
 class Prior(NamedTuple):
     """What each coefficient is taken to be before any label, and the standard deviation of that belief."""
 
-    means: Sequence[float]
-    spreads: Sequence[float]
+    means: Sequence[float] | Floats
+    spreads: Sequence[float] | Floats
 
 
 def grouped_folds(texts: Sequence[str], labels: Indices, folds: int, seed: int) -> Indices:

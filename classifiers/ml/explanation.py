@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from classifiers.ml.text.strings import Indices
+from classifiers.ml.text.disguises import Spans
 from classifiers.ml.weights import Floats
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class Span:
     weight: float
 
 
-def spans_of(text: str, word_spans: Indices, pushes: Floats) -> list[Span]:
+def spans_of(text: str, word_spans: Spans, pushes: Floats) -> list[Span]:
     import regex  # Not at the top: scoring alone should start quickly.
 
     chosen = np.flatnonzero(pushes >= max(SMALLEST_PUSH, SMALLEST_SHARE * pushes.max(initial=0)))
@@ -46,7 +46,7 @@ def spans_of(text: str, word_spans: Indices, pushes: Floats) -> list[Span]:
     return spans
 
 
-def left_out_pushes(model: TextClassifier, text: str, word_spans: Indices) -> Floats:
+def left_out_pushes(model: TextClassifier, text: str, word_spans: Spans) -> Floats:
     """How far the log-odds fall without each word."""
     if not len(word_spans):
         return np.zeros(0)

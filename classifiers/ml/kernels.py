@@ -13,6 +13,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 INTERPRETED_CHARACTERS = 4000
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 _unregistered_helpers: list[Callable[..., Any]] = []
 _lock = threading.Lock()
@@ -60,8 +61,8 @@ def _compile(function: Callable[P, R]) -> Callable[P, R]:
     with _lock:
         while _unregistered_helpers:
             # Helpers allocate nothing, and counting references to their arrays would dominate their time.
-            register_jitable(_nrt=False)(_unregistered_helpers.pop())
+            register_jitable(_nrt=False, forceinline=True)(_unregistered_helpers.pop())
     try:
-        return njit(cache=True, nogil=True)(function)
+        return njit(cache=True, **OPTIONS)(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache folder is writable.
-        return njit(nogil=True)(function)
+        return njit(**OPTIONS)(function)

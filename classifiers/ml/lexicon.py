@@ -15,25 +15,26 @@ from classifiers.ml.written import written_comments, written_words
 
 # The probability that each section's words are taught to have.
 SEVERITY = {"rude": 0.3, "insult": 0.85, "obscene": 0.99, "harmless": 0.0, "identity": 0.0}
+ABUSIVE_SECTIONS = ("insult", "obscene")
 # Words that score under these log-odds count for nothing.
-FLOOR = -3.0
-STRENGTH = 10.0
+FLOOR = -2.5
+STRENGTH = 60.0
 LISTED_IMPORTANCE = 5.0
 RESPELLINGS = (("th", "t"), ("th", "dh"), ("oo", "u"), ("aa", "a"), ("ee", "i"), ("zh", "l"), ("kk", "k"))
-SHORTEST_RESPELLED = 7
+# A shorter word, respelled or moved to another language, is too often an innocent one.
+SHORTEST_RESPELLED, SHORTEST_BORROWED, SHORTEST_IN_ENGLISH, SHORTEST_STEM = 7, 6, 4, 5
 
 
-def build_lexicon_table(language: str, rows: Sequence[Row], steps: int) -> Table:
+def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
     harmless, offensive = (
-        _word_counts([row.text for row in rows if row.offensive == wanted]) for wanted in (False, True)
+        word_counts([row.text for row in rows if row.offensive == wanted]) for wanted in (False, True)
     )
-    harmless += _word_counts(written_comments(language)["harmless"])
+    harmless += word_counts(written_comments(language)["harmless"])
     # Unlisted words that lean to offensive comments may be abuse, so they are no example of innocence.
     taught = {word: (0.0, count**0.5) for word, count in harmless.items() if count > offensive[word]}
     vocabulary = list(harmless | offensive)
-    for word, severity in _borrowed_words(language):
-        if harmless[word] <= 2 * offensive[word] + 1:
-            taught[word] = (severity, LISTED_IMPORTANCE)
+    for section, severity in SEVERITY.items():
+        taught |= dict.fromkeys(_borrowed_words(language, section), (severity, LISTED_IMPORTANCE))
     for word, severity, importance in _own_words(language, vocabulary):
         taught[word] = (severity, importance)
 
@@ -51,42 +52,41 @@ def build_lexicon_table(language: str, rows: Sequence[Row], steps: int) -> Table
         importance=importance,
         epochs=30,
     )
-    return Table.rounded(columns, steps)._replace(floor=FLOOR - intercept)
+    return Table.rounded(columns)._replace(floor=FLOOR - intercept)
 
 
-def _word_counts(texts: Sequence[str]) -> Counter[str]:
+def word_counts(texts: Sequence[str]) -> Counter[str]:
     return Counter(word for form in strict_many(texts) for word in set(romanise(form).split()))
 
 
-def _spelled(entries: Sequence[str]) -> list[str]:
+def spelled_words(entries: Sequence[str]) -> list[str]:
     return [romanise(form) for form in strict_many(entries)]
 
 
-def _borrowed_words(language: str) -> Iterator[tuple[str, float]]:
+def _borrowed_words(language: str, section: str) -> list[str]:
     """Comments mix languages, and a one-word insult is easily routed to the wrong one."""
-    for lender in LANGUAGES:
-        if lender != language:
-            words = written_words(lender)
-            for section in ("rude", "insult", "obscene") if lender == "en" else ("insult", "obscene"):
-                yield from ((word, SEVERITY[section]) for word in _spelled(words[section]))
-    for section in ("harmless", "identity"):
-        yield from ((word, 0.0) for word in _spelled(written_words("en")[section]))
+    words = [] if language == "en" else spelled_words(written_words("en")[section])
+    if section in ABUSIVE_SECTIONS:
+        shortest = SHORTEST_IN_ENGLISH if (language, section) == ("en", "obscene") else SHORTEST_BORROWED
+        for lender in sorted(LANGUAGES.keys() - {language, "en"}):
+            words += [word for word in spelled_words(written_words(lender)[section]) if len(word) >= shortest]
+    return words
 
 
 def _own_words(language: str, vocabulary: Sequence[str]) -> Iterator[tuple[str, float, float]]:
     """Guessed forms come first, so that a listed word overrules them."""
     words = written_words(language)
     for section, severity in SEVERITY.items():
-        stems = _spelled([entry for entry in words[section] if entry.endswith("-")])
-        long_stems = tuple(stem for stem in stems if len(stem) >= 5)
+        stems = spelled_words([entry for entry in words[section] if entry.endswith("-")])
+        long_stems = tuple(stem for stem in stems if len(stem) >= SHORTEST_STEM)
         guessed = [word for word in vocabulary if word.startswith(long_stems)]
         guessed += [stem + ending for stem in long_stems for ending in words["endings"]]
         guessed += [
             word.replace(*change)
-            for word in _spelled(words[section])
+            for word in spelled_words(words[section])
             for change in RESPELLINGS
             if len(word) >= SHORTEST_RESPELLED
         ]
         yield from ((word, severity, 1.0) for word in guessed)
     for section, severity in SEVERITY.items():
-        yield from ((word, severity, LISTED_IMPORTANCE) for word in _spelled(words[section]))
+        yield from ((word, severity, LISTED_IMPORTANCE) for word in spelled_words(words[section]))

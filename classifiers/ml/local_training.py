@@ -26,10 +26,11 @@ FOLDS = 5
 # Folds are held out until they hold this many comments, which is plenty for a few coefficients.
 ENOUGH_HELD_OUT = 6000
 ENOUGH_UNSEEN = 50
+HALF_TRUSTED_LABELS = 5
 
 # The local table's findings, the bias, and then the starter's log-odds.
 ALONE = Prior(means=(1, 0, 0.3, 0), spreads=(0.5, 0.3, 0.3, 3))
-ON_STARTER = Prior(means=(0.6, 0, 0.2, 0, 0.8), spreads=(0.3, 0.2, 0.2, 1.5, 0.2))
+ON_STARTER = Prior(means=(1.1, 0, 0.05, 0, 0.8), spreads=(0.4, 0.3, 0.2, 1, 0.15))
 
 
 def train(
@@ -41,13 +42,15 @@ def train(
     seed: int,
     progress: Listener | None,
 ) -> Weights:
+    if not 0 < strength < np.inf:
+        raise ModelError(f"The setting strength must be a number above 0, not {strength}.")
     texts = list(texts)
     truth = _checked_labels(texts, labels)
     report = progress or (lambda _: None)
     report(Progress(0.0, "Reading the comments"))
     compile_from_now()
     reading = read(texts)
-    if not len(reading.ngrams.codes):
+    if not len(reading.ngrams.buckets):
         raise ModelError("The labelled comments hold no words to learn from. Label comments that have text.")
 
     def fit_table(rows: Indices) -> Table:
@@ -74,7 +77,7 @@ def train(
         if unseen.sum() >= ENOUGH_UNSEEN and len(set(truth[rows[unseen]])) == 2:
             inputs, rows = inputs[:, unseen], rows[unseen]
     importance = np.repeat([1, PADDED_IMPORTANCE], len(rows))
-    prior = ON_STARTER if starter else ALONE
+    prior = _prior_on_starter(truth) if starter else ALONE
     fitted = fit_logistic(np.concatenate(inputs), np.tile(truth[rows], 2), importance, prior)
 
     report(Progress(0.8, "Training on every comment"))
@@ -85,8 +88,16 @@ def train(
     return _add_starter(weights, starter, float(fitted[-1])) if starter else weights
 
 
+def _prior_on_starter(labels: Indices) -> Prior:
+    """A table that saw only a few comments of one class has learned their every word, and earns no trust."""
+    fewest = np.bincount(labels).min()
+    scale = np.ones(len(ON_STARTER.means))
+    scale[:FINDINGS] = fewest / (fewest + HALF_TRUSTED_LABELS)
+    return Prior(scale * ON_STARTER.means, scale * ON_STARTER.spreads)
+
+
 def _add_starter(local: Weights, starter: Weights, trust: float) -> Weights:
-    """The result holds the starter's tables, so an upgrade that ships new starters cannot shift its scores."""
+    """The result holds the starter's tables, so that shipping new starters cannot shift its scores."""
     return replace(
         local,
         tables=local.tables + starter.tables,

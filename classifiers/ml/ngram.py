@@ -12,7 +12,7 @@ from classifiers.ml.weights import Weights
 
 
 class Ngram(NgramFamily):
-    """`strength` is logistic regression's C. Calibration holds out its own folds, and needs no `validation`."""
+    """`strength` is logistic regression's C. It holds out its own folds, and ignores `validation`."""
 
     def __init__(self, language: str = "ta", seed: int = 0, strength: float = 5.0) -> None:
         self.language = language
@@ -28,9 +28,7 @@ class Ngram(NgramFamily):
         progress: Listener | None = None,
     ) -> Self:
         starter = self._starter()
-        self._adopt(
-            train(texts, labels, starter=starter, strength=self.strength, seed=self.seed, progress=progress)
-        )
+        self._adopt(train(texts, labels, starter=starter, strength=self.strength, seed=self.seed, progress=progress))
         return self
 
     def _starter(self) -> Weights | None:

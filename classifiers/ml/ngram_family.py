@@ -19,9 +19,7 @@ class NgramFamily(TextClassifier):
 
     def offensive_probability(self, texts: Sequence[str]) -> Floats:
         weights = self.fitted_weights()
-        return np.concatenate(
-            [weights.probability(read(batch), np.arange(len(batch))) for batch in batches(texts)]
-        )
+        return np.concatenate([weights.probability(read(batch), np.arange(len(batch))) for batch in batches(texts)])
 
     def fitted_weights(self) -> Weights:
         check_is_fitted(self, "weights_")

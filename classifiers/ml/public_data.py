@@ -31,15 +31,11 @@ def read_rows(path: Path) -> list[Row]:
     try:
         with path.open(encoding="utf-8", newline="") as file:
             return [
-                Row(
-                    row["text"], row["label"] == "offensive", row.get("original_label", "").startswith("not-")
-                )
+                Row(row["text"], row["label"] == "offensive", row.get("original_label", "").startswith("not-"))
                 for row in csv.DictReader(file)
             ]
     except (OSError, KeyError, UnicodeDecodeError) as error:
-        raise ModelError(
-            f"Cannot read {path} as a UTF-8 CSV with text and label columns ({error})."
-        ) from error
+        raise ModelError(f"Cannot read {path} as a UTF-8 CSV with text and label columns ({error}).") from error
 
 
 def training_rows(data_folder: Path) -> dict[str, list[Row]]:

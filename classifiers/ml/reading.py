@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.text.disguises import find_words
+from classifiers.ml.repair import repair
+from classifiers.ml.text.disguises import Spans, find_words
 from classifiers.ml.text.sounds import fold_sounds, spell
 from classifiers.ml.text.strings import Codes, Indices, Strings, encode
 
@@ -24,22 +25,33 @@ HASH_MASK, HASH_FACTOR = 0x7FFFFFFF, 0x9E3779B1
 SPELLED_SEED, FOLDED_SEED = 0x1234567, 0x7654321
 
 
+# Unsigned, which spares every look-up a check for a negative index.
+Buckets = NDArray[np.uint32]
+
+
+class Ngrams(NamedTuple):
+    """Distinct word `i` has `buckets[bounds[i]:bounds[i + 1]]`."""
+
+    buckets: Buckets
+    bounds: Indices
+
+
 class Reading(NamedTuple):
     """Comment `i` has the words `word_ids[comment_bounds[i]:comment_bounds[i + 1]]`."""
 
     comment_bounds: Indices
     word_ids: Indices  # Into `vocabulary` and `ngrams`; UNREAD for a link or handle.
-    spans: Indices
+    spans: Spans
     vocabulary: Strings
-    ngrams: Strings  # Each distinct word's buckets.
+    ngrams: Ngrams
 
 
 def read(texts: Sequence[str]) -> Reading:
-    words = find_words(encode(texts))
+    words = repair(find_words(encode(texts)))
     word_ids, codes, bounds = _distinct_words(*words.strings, words.readable)
     vocabulary = Strings(codes, bounds)
     spelled = spell(vocabulary)
-    ngrams = Strings(*_hash_ngrams(*spelled, *fold_sounds(spelled)))
+    ngrams = Ngrams(*_hash_ngrams(*spelled, *fold_sounds(spelled)))
     return Reading(words.comment_bounds, word_ids, words.spans, vocabulary, ngrams)
 
 
@@ -49,12 +61,10 @@ def _mix(state: int, code: int) -> int:
 
 
 @kernel
-def _distinct_words(
-    codes: Codes, bounds: Indices, readable: NDArray[np.bool_]
-) -> tuple[Indices, Codes, Indices]:
+def _distinct_words(codes: Codes, bounds: Indices, readable: NDArray[np.bool_]) -> tuple[Indices, Codes, Indices]:
     words = len(readable)
     bits = 2
-    while 1 << bits < 2 * words:
+    while 1 << bits < 1.25 * words:
         bits += 1
     slots = np.full(1 << bits, UNREAD, np.int32)
     word_ids = np.full(words, UNREAD, np.int64)
@@ -92,9 +102,9 @@ def _equals(codes: Codes, bounds: Indices, word: int, start: int, length: int) -
 @kernel
 def _hash_ngrams(
     spelled: Codes, spelled_bounds: Indices, folded: Codes, folded_bounds: Indices
-) -> tuple[Codes, Indices]:
+) -> tuple[Buckets, Indices]:
     words = len(spelled_bounds) - 1
-    out = np.empty(LONGEST_NGRAM * (len(spelled) + len(folded) + 2 * words), np.int32)
+    out = np.empty(LONGEST_NGRAM * (len(spelled) + len(folded) + 2 * words), np.uint32)
     out_bounds = np.zeros(words + 1, np.int64)
     size = 0
     for word in range(words):
@@ -105,7 +115,7 @@ def _hash_ngrams(
 
 
 @helper
-def _write_ngrams(codes: Codes, start: int, end: int, seed: int, out: Codes, size: int) -> int:
+def _write_ngrams(codes: Codes, start: int, end: int, seed: int, out: Buckets, size: int) -> int:
     """The word's 2- to 6-grams, with a mark at each edge, and the whole word if it is longer."""
     for first in range(start - 1, end):
         state = _mix(seed, codes[first] if first >= start else WORD_EDGE)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.languages import LANGUAGES, OTHER
-from classifiers.ml.reading import UNREAD, Reading
+from classifiers.ml.reading import UNREAD, Buckets, Reading
 from classifiers.ml.text.characters import FOREIGN, KIND_MASK, LATIN, LOOKALIKE, TABLE_SIZE, character_table
 from classifiers.ml.text.strings import Codes, Indices
 from classifiers.ml.weights import Floats
@@ -38,7 +38,7 @@ class Router(NamedTuple):
 
     def route(self, reading: Reading) -> tuple[Indices, Indices]:
         """Each comment's place in ROUTES, and that of the nearest covered language."""
-        languages = self.word_languages(reading)
+        languages = _word_languages(self.evidence, self.unit, *reading.ngrams)
         return _route(
             languages,
             self.mixes,
@@ -49,14 +49,8 @@ class Router(NamedTuple):
             reading.comment_bounds,
         )
 
-    def word_languages(self, reading: Reading) -> Floats:
-        """Each distinct word's likelihood under each language, relative to the likeliest."""
-        return _word_languages(self.evidence, self.unit, *reading.ngrams)
-
     def save(self, path: Path) -> None:
-        np.savez_compressed(
-            path, evidence=self.evidence, unit=self.unit, mixes=self.mixes, priors=self.priors
-        )
+        np.savez_compressed(path, evidence=self.evidence, unit=self.unit, mixes=self.mixes, priors=self.priors)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -65,20 +59,21 @@ class Router(NamedTuple):
 
 
 @kernel
-def _word_languages(evidence: NDArray[np.int8], unit: float, ngrams: Codes, bounds: Indices) -> Floats:
+def _word_languages(evidence: NDArray[np.int8], unit: float, ngrams: Buckets, bounds: Indices) -> Floats:
+    """Each distinct word's likelihood under each language, relative to the likeliest."""
     likelihoods = np.empty((len(bounds) - 1, ROUTE_COUNT))
+    steps = np.empty(ROUTE_COUNT, np.int64)
     for word in range(len(bounds) - 1):
         # A word's n-grams overlap, so their evidence grows more slowly than their number.
         scale = unit / np.sqrt(bounds[word + 1] - bounds[word] + 1)
-        best = -np.inf
         for route in range(ROUTE_COUNT):
-            steps = 0
-            for index in range(bounds[word], bounds[word + 1]):
-                steps += int(evidence[ngrams[index], route])
-            likelihoods[word, route] = steps * scale
-            best = max(best, steps * scale)
+            steps[route] = 0
+        for bucket in ngrams[bounds[word] : bounds[word + 1]]:
+            for route in range(ROUTE_COUNT):
+                steps[route] += evidence[bucket, route]
+        best = steps.max()
         for route in range(ROUTE_COUNT):
-            likelihoods[word, route] = np.exp(likelihoods[word, route] - best)
+            likelihoods[word, route] = np.exp((steps[route] - best) * scale)
     return likelihoods
 
 
@@ -144,6 +139,8 @@ def _decide(fit: Floats, written: Codes, roman_words: int) -> tuple[int, int]:
         if route != ENGLISH and written[route] > written[script]:
             script = route
     letters = _total(written)
+    if not letters:
+        return ENGLISH, ENGLISH
     by_script = written[script] > COVERED_SCRIPT_SHARE * letters
     if by_script:
         nearest = script

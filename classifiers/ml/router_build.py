@@ -1,72 +1,61 @@
-"""Trains the router.
+"""Trains the router: naive Bayes on n-grams. Rows marked as in another language teach it `other`."""
 
-The data names each comment's language, and loosely: Tamil files hold English and Malayalam comments, and
-`not-Tamil` may be anything. So each word's language is inferred, by expectation-maximisation.
-"""
-
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from classifiers.ml.languages import LANGUAGES, OTHER
+from classifiers.ml.lexicon import ABUSIVE_SECTIONS
 from classifiers.ml.public_data import Row
 from classifiers.ml.reading import BUCKETS, UNREAD, read
 from classifiers.ml.router import ROUTES, UNCOVERED, Router
-from classifiers.ml.weights import Floats
 from classifiers.ml.written import written_comments, written_words
 
-# Rows and columns follow ROUTES.
+# Rows and columns follow ROUTES. Tamil and Malayalam share many words, and both borrow from English.
 MIXES = np.array(
     [
-        [0.70, 0.02, 0.27, 0.01],
-        [0.02, 0.70, 0.27, 0.01],
-        [0.01, 0.01, 0.96, 0.02],
-        [0.03, 0.03, 0.20, 0.74],
+        [0.40, 0.045, 0.55, 0.005],
+        [0.09, 0.355, 0.55, 0.005],
+        [0.00005, 0.00005, 0.98, 0.02],
+        [0.02, 0.02, 0.08, 0.88],
     ]
 )
-PRIORS = np.array([0.0, 0.0, 0.3, -2.0])
-SHARPNESS = 1.0
+PRIORS = np.array([0.0, 0.25, 0.1, 0.5])
+SHARPNESS = 0.5
 SMOOTHING = 2e-7
-STEP = 0.25
-ROUNDS = 3
+STEP = 0.5
 WRITTEN_COPIES = 3
+# One abusive word should be enough to take a comment to the model that knows it best.
+ABUSE_COPIES = 25
 
 
 def build_router(public: Mapping[str, list[Row]]) -> Router:
-    texts, labelled = _labelled_texts(public)
+    texts, routes = zip(*_labelled_texts(public), strict=True)
     reading = read(texts)
     words = len(reading.vocabulary.bounds) - 1
-    ngrams = csr_array((np.ones(len(reading.ngrams.codes)), *reading.ngrams), (words, BUCKETS))
     is_read = reading.word_ids != UNREAD
-    word_ids = reading.word_ids[is_read]
-    comment_ids = np.repeat(np.arange(len(texts)), np.diff(reading.comment_bounds))[is_read]
-    is_foreign = labelled == UNCOVERED
+    places = np.repeat([ROUTES.index(route) for route in routes], np.diff(reading.comment_bounds))
+    uses = np.zeros((words, len(ROUTES)))
+    np.add.at(uses, (reading.word_ids[is_read], places[is_read]), 1)
+    # Comments in other languages name the same films and stars, and borrow the same English.
+    uses[uses[:, UNCOVERED] <= uses[:, :UNCOVERED].sum(axis=1), UNCOVERED] = 0
 
-    def fit(shares: Floats) -> Router:
-        uses = np.column_stack([np.bincount(word_ids, column, words) for column in shares.T])
-        # The root keeps a film's name, said ten thousand times, from outweighing the language itself.
-        counts = ngrams.T @ (uses / np.sqrt(uses.sum(axis=1, keepdims=True) + 1e-9))
-        evidence = np.log(counts / counts.sum(axis=0) + SMOOTHING)
-        steps = np.rint((evidence - evidence.max(axis=1, keepdims=True)) / STEP).clip(-127)
-        return Router(np.ascontiguousarray(steps, np.int8), STEP * SHARPNESS, MIXES, PRIORS)
-
-    router = fit(np.eye(len(ROUTES))[labelled[comment_ids]])
-    for _ in range(ROUNDS):
-        routes = np.where(is_foreign, router.route(reading)[0], labelled)
-        shares = MIXES[routes[comment_ids]] * router.word_languages(reading)[word_ids]
-        router = fit(shares / shares.sum(axis=1, keepdims=True))
-    return router
+    ngrams = csr_array((np.ones(len(reading.ngrams.buckets)), *reading.ngrams), (words, BUCKETS))
+    # The root keeps a film's name, said ten thousand times, from outweighing the language itself.
+    counts = ngrams.T @ (uses / np.sqrt(uses.sum(axis=1, keepdims=True)))
+    evidence = np.log(counts / counts.sum(axis=0) + SMOOTHING)
+    steps = np.rint((evidence - evidence.max(axis=1, keepdims=True)) / STEP)
+    return Router(np.ascontiguousarray(steps, np.int8), STEP * SHARPNESS, MIXES, PRIORS)
 
 
-def _labelled_texts(public: Mapping[str, list[Row]]) -> tuple[list[str], np.ndarray]:
-    pairs = [
-        (row.text, OTHER if row.foreign else language) for language in public for row in public[language]
-    ]
+def _labelled_texts(public: Mapping[str, list[Row]]) -> Iterator[tuple[str, str]]:
+    for language, rows in public.items():
+        yield from ((row.text, OTHER if row.foreign else language) for row in rows)
     for route in ROUTES:
         for lines in written_comments(route).values():
-            pairs += [(line, route) for line in lines] * WRITTEN_COPIES
+            yield from ((line, route) for line in lines * WRITTEN_COPIES)
     for language in LANGUAGES:
         for section, words in written_words(language).items():
-            pairs += [(word, language) for word in words if section != "endings"]
-    return [text for text, _ in pairs], np.array([ROUTES.index(route) for _, route in pairs])
+            copies = ABUSE_COPIES if section in ABUSIVE_SECTIONS and language != "en" else 1
+            yield from ((word, language) for word in words * copies if section != "endings")

@@ -101,9 +101,7 @@ class Scorer:
             if weights := self._weights(ROUTES[place]):
                 scores[comments] = weights.probability(reading, comments)
             else:
-                scores[comments] = self.models[ROUTES[place]].offensive_probability(
-                    [texts[i] for i in comments]
-                )
+                scores[comments] = self.models[ROUTES[place]].offensive_probability([texts[i] for i in comments])
         return routes, scores
 
 

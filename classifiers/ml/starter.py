@@ -39,9 +39,7 @@ class Starter(NgramFamily):
         if hasattr(self, "weights_"):
             return self.weights_
         if self.language not in LANGUAGES:
-            raise ModelError(
-                f"There is no starter for {self.language!r}. Choose one of {', '.join(LANGUAGES)}."
-            )
+            raise ModelError(f"There is no starter for {self.language!r}. Choose one of {', '.join(LANGUAGES)}.")
         return starter_weights(self.language)
 
     @property

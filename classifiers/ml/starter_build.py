@@ -1,21 +1,56 @@
 """Rebuilds the starters and the router from the CC BY data and the text written for the project."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from classifiers.ml.calibration import Prior, fit_logistic
 from classifiers.ml.kernels import compile_from_now
-from classifiers.ml.lexicon import build_lexicon_table
+from classifiers.ml.lexicon import ABUSIVE_SECTIONS, build_lexicon_table
 from classifiers.ml.public_data import Row, training_rows
 from classifiers.ml.reading import read
+from classifiers.ml.repair import LETTERS_FILE
+from classifiers.ml.repair_build import build_letter_model
 from classifiers.ml.router_build import build_router
 from classifiers.ml.shipped import ROUTER_FILE, SEEN_FILE, STARTERS, digests
-from classifiers.ml.table_training import fit_columns
-from classifiers.ml.weights import Table, Weights
-from classifiers.ml.written import written_comments
+from classifiers.ml.table_training import Columns, fit_columns
+from classifiers.ml.weights import FINDINGS, PASSAGE, WORST_WORDS, Floats, Table, Weights
+from classifiers.ml.written import written_comments, written_words
 
-STEPS = 63
+
+class Mix(NamedTuple):
+    lexicon_share: float  # How much the worst words count beside the passage's score.
+    threshold: float
+
+
+class Training(NamedTuple):
+    strength: float = 1.0
+    # What one written example counts for beside a public comment.
+    comment_importance: float = 15.0
+    word_importance: float = 3.0
+    buried_importance: float = 0.5
+    most_identity_weight: float = 0.0
+
+
+# Chosen by `python -m benchmarks.starter_settings`.
+MIXES = {"ta": Mix(0.5, 0.48), "ml": Mix(0.75, 0.2), "en": Mix(0.15, 0.34)}
+# The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
+TRAINING = {"en": Training(strength=2.5, buried_importance=0.05, most_identity_weight=1.0)}
+CALIBRATION_FOLDS = 4
+CAPPING_SWEEPS = 5
+
+
+class Tables(NamedTuple):
+    comments: Table
+    lexicon: Table
+
+    def mixed(self, lexicon_share: float, slope: float = 1, bias: float = 0, threshold: float = 0.5) -> Weights:
+        coefficients = np.zeros((2, FINDINGS))
+        coefficients[0, PASSAGE], coefficients[1, WORST_WORDS] = slope, slope * lexicon_share
+        return Weights(tuple(self), coefficients, bias, threshold)
 
 
 def build_starters(data_folder: Path, out: Path | None = None) -> None:
@@ -23,30 +58,88 @@ def build_starters(data_folder: Path, out: Path | None = None) -> None:
     out = out or STARTERS
     public = training_rows(data_folder)
     out.mkdir(parents=True, exist_ok=True)
+    build_letter_model([row.text for rows in public.values() for row in rows], out / LETTERS_FILE.name)
+    build_router(public).save(out / ROUTER_FILE)
     seen = []
     for language, rows in public.items():
         judged = [row for row in rows if not row.foreign]
-        build_starter(language, judged).save(out / f"{language}.npz")
+        lexicon_share, threshold = MIXES[language]
+        slope, bias = calibrate(held_out_findings(language, judged), judged, lexicon_share)
+        starter = build_tables(language, judged).mixed(lexicon_share, slope, bias, threshold)
+        starter.save(out / f"{language}.npz")
         seen += [row.text for row in judged]
-    build_router(public).save(out / ROUTER_FILE)
+        seen += [line for lines in written_comments(language).values() for line in lines]
     np.savez_compressed(out / SEEN_FILE, digests=np.unique(digests(seen)))
 
 
-def build_starter(language: str, rows: Sequence[Row]) -> Weights:
-    written = [
-        Row(x, name == "offensive") for name, lines in written_comments(language).items() for x in lines
-    ]
-    every = [*rows, *written]
-    importance = np.repeat([1.0, 5.0], [len(rows), len(written)])
-    labels = np.array([row.offensive for row in every], np.int64)
-    columns, _ = fit_columns(
-        read([row.text for row in every]),
-        np.arange(len(every)),
-        labels,
-        strength=1,
-        seed=0,
-        importance=importance,
+def build_tables(language: str, rows: Sequence[Row]) -> Tables:
+    return Tables(_comment_table(language, rows), build_lexicon_table(language, rows))
+
+
+def held_out_findings(language: str, rows: Sequence[Row]) -> Floats:
+    """Each row's passage score and worst words, from tables that did not see it."""
+    reading, found = read([row.text for row in rows]), np.empty((len(rows), 2))
+    for fold in range(CALIBRATION_FOLDS):
+        tables = build_tables(language, [row for at, row in enumerate(rows) if at % CALIBRATION_FOLDS != fold])
+        held_out = np.arange(fold, len(rows), CALIBRATION_FOLDS)
+        found[held_out, 0] = tables.comments.findings(reading, held_out)[:, PASSAGE]
+        found[held_out, 1] = tables.lexicon.findings(reading, held_out)[:, WORST_WORDS]
+    return found
+
+
+def calibrate(findings: Floats, rows: Sequence[Row], lexicon_share: float) -> tuple[float, float]:
+    """The slope and the bias that make the mixed score a probability."""
+    raw = findings @ [1, lexicon_share]
+    labels = np.array([row.offensive for row in rows], np.int64)
+    inputs = np.column_stack([raw, np.ones(len(raw))])
+    slope, bias = fit_logistic(inputs, labels, np.ones(len(raw)), Prior(means=(1, 0), spreads=(3, 3)))
+    return float(slope), float(bias)
+
+
+def _comment_table(language: str, rows: Sequence[Row]) -> Table:
+    training = TRAINING.get(language, Training())
+    comments, words = written_comments(language), written_words(language)
+    if language != "en":  # English runs through the other languages' comments.
+        comments = {name: lines + written_comments("en")[name] for name, lines in comments.items()}
+        words = {name: listed + written_words("en")[name] for name, listed in words.items()}
+    abuse = [word for section in ABUSIVE_SECTIONS for word in words[section]]
+    carriers = np.random.default_rng(0).permutation([row.text for row in rows if not row.offensive]).tolist()
+    # One abusive word makes a harmless comment offensive.
+    buried = [f"{carrier} {word}" for carrier, word in zip(carriers, abuse, strict=False)]
+    groups = (
+        ([row.text for row in rows if not row.offensive], 0, 1.0),
+        ([row.text for row in rows if row.offensive], 1, 1.0),
+        (comments["harmless"], 0, training.comment_importance),
+        (comments["offensive"], 1, training.comment_importance),
+        (words["harmless"] + words["identity"], 0, training.word_importance),
+        (abuse, 1, training.word_importance),
+        (buried, 1, training.buried_importance),
     )
-    tables = (Table.rounded(columns, STEPS), build_lexicon_table(language, rows, STEPS))
-    bias = {"ta": -1.6, "ml": -0.7, "en": -1.2}[language]
-    return Weights(tables, np.array([[0.7, 0, 0], [0, 0, 0.7]]), bias, 0.5)
+    texts, labels, importances = zip(*groups, strict=True)
+    sizes = [len(group) for group in texts]
+    columns, _ = fit_columns(
+        read([text for group in texts for text in group]),
+        np.arange(sum(sizes)),
+        np.repeat(labels, sizes),
+        strength=training.strength,
+        seed=0,
+        importance=np.repeat(importances, sizes),
+    )
+    identities = words["identity"]
+    inflected = [word + ending for word in identities for ending in words["endings"]]
+    _cap_weights(columns, identities + inflected, training.most_identity_weight)
+    return Table.rounded(columns)
+
+
+def _cap_weights(columns: Columns, words: list[str], most: float) -> None:
+    """Hold down these words' weight. Their rarest n-grams take the change, which spares other words.
+
+    In the public data, whoever names a religion, caste or gender is often attacking it.
+    """
+    buckets, bounds = read(words).ngrams
+    for _ in range(CAPPING_SWEEPS):
+        for start, end in pairwise(bounds):
+            own = buckets[start:end]
+            shares = columns[own, 1].astype(float) ** 8
+            if (excess := columns[own, 0].sum() - most) > 0:
+                columns[own, 0] -= excess * shares / shares.sum()

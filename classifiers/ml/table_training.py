@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.reading import BUCKETS, UNREAD, Reading
+from classifiers.ml.reading import BUCKETS, UNREAD, Buckets, Reading
 from classifiers.ml.text.strings import Codes, Indices
 from classifiers.ml.weights import BASE_MASS, Floats
 
@@ -27,7 +27,7 @@ def fit_columns(
     importance: Floats | None = None,
     epochs: int = EPOCHS,
 ) -> tuple[Columns, float]:
-    """A weight and a mass for each bucket, and the intercept. `labels` and `importance` cover every comment."""
+    """A weight and a mass for each bucket, and the intercept. `rows` picks from all the other arrays."""
     comments = (*reading.ngrams, reading.word_ids, reading.comment_bounds)
     counts = _count_comments(*comments, rows, labels)
     used = np.flatnonzero(counts[:, 0] | counts[:, 1])
@@ -49,7 +49,7 @@ def fit_columns(
 
 @kernel
 def _count_comments(
-    ngrams: Codes, ngram_bounds: Indices, word_ids: Indices, bounds: Indices, rows: Indices, labels: Indices
+    ngrams: Buckets, ngram_bounds: Indices, word_ids: Indices, bounds: Indices, rows: Indices, labels: Indices
 ) -> Codes:
     """For each bucket, the harmless and the offensive comments that have it, and the last one seen."""
     counts = np.zeros((BUCKETS, 3), np.int32)
@@ -64,7 +64,7 @@ def _count_comments(
 
 @kernel
 def _descend(
-    ngrams: Codes,
+    ngrams: Buckets,
     ngram_bounds: Indices,
     word_ids: Indices,
     bounds: Indices,
@@ -78,7 +78,7 @@ def _descend(
     """Fill the first column of `solver` with weights; its second is the square of each bucket's scale."""
     scales, curvatures, duals = np.empty(len(rows)), np.empty(len(rows)), np.zeros(len(rows))
     repeats = np.zeros(BUCKETS, np.int32)
-    buckets = np.empty(1024, np.int32)
+    buckets = np.empty(1024, np.uint32)
     intercept = 0.0
     for epoch in range(len(orders)):
         for item in orders[epoch]:
@@ -108,9 +108,7 @@ def _descend(
 
 
 @helper
-def _measure(
-    buckets: Codes, size: int, masses: Columns, solver: Columns, repeats: Codes
-) -> tuple[float, float]:
+def _measure(buckets: Buckets, size: int, masses: Columns, solver: Columns, repeats: Codes) -> tuple[float, float]:
     """What a comment's features are multiplied by, and their squared length with the intercept's 1."""
     mass, square = BASE_MASS, 0.0
     for index in range(size):

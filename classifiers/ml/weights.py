@@ -8,31 +8,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.reading import BUCKETS, UNREAD, Reading
-from classifiers.ml.text.strings import Codes, Indices
+from classifiers.ml.reading import BUCKETS, UNREAD, Buckets, Reading
+from classifiers.ml.text.strings import Indices
 
 Floats = NDArray[np.float64]
 
-# What a table finds in a comment: the score of its worst passage, that passage's length, and its worst words.
+# What a table finds in a comment: the score of its worst passage, its length, and its worst words.
 PASSAGE, LENGTH, WORST_WORDS = range(3)
 FINDINGS = 3
 # Longer comments are judged by their worst passage, so that padding dilutes abuse only so far.
-PASSAGE_WORDS = 24
+PASSAGE_WORDS = 16
 # Added to a passage's mass (1 for an average word), so that a word or two are not read with full confidence.
 BASE_MASS = 2.0
+# Length counts up to this mass, as few labelled comments are longer.
+MOST_MASS = 100.0
 
 
 class Table(NamedTuple):
-    """For each bucket a weight and a mass. A passage scores `sum(weights) / sqrt(sum(masses) + BASE_MASS)`."""
+    """For each bucket a weight and a mass. A passage scores `weights / sqrt(masses + BASE_MASS)`."""
 
-    values: NDArray[np.int16]
+    values: NDArray[np.int8]  # A byte each loses nothing measurable, and keeps the table in the CPU's cache.
     units: Floats  # What one step of each column is worth.
     floor: float = 0.0  # A word counts among the worst by how far it scores above this alone.
 
     @classmethod
-    def rounded(cls, columns: NDArray[np.float32], steps: int = 32_000) -> Self:
-        units = np.array([max(np.abs(column).max(), 1e-9) / steps for column in columns.T], np.float64)
-        return cls(np.rint(columns / units.astype(np.float32)).astype(np.int16), units)
+    def rounded(cls, columns: NDArray[np.float32]) -> Self:
+        units = np.array([max(np.abs(column).max(), 1e-9) / 127 for column in columns.T], np.float64)
+        return cls(np.rint(columns / units.astype(np.float32)).astype(np.int8), units)
 
     def findings(self, reading: Reading, comments: Indices) -> Floats:
         return self._weigh(reading, comments)[0]
@@ -59,13 +61,13 @@ class Weights:
 
     def pushes(self, reading: Reading) -> Floats:
         """How far each word of a reading of one comment raises its log-odds."""
-        pushes = np.zeros(len(reading.vocabulary.bounds))  # The spare last entry serves UNREAD.
+        pushes, is_read = np.zeros(len(reading.word_ids)), reading.word_ids != UNREAD
         for table, coefficients in zip(self.tables, self.coefficients, strict=True):
-            findings, words = table._weigh(reading, np.zeros(1, np.int64))
-            weight, _, excess = words.T
-            pushes[:-1] += coefficients[PASSAGE] * weight / np.exp(findings[0, LENGTH] / 2)
-            pushes[:-1] += coefficients[WORST_WORDS] * excess
-        return pushes[reading.word_ids]
+            weight, mass, excess = table._weigh(reading, np.zeros(1, np.int64))[1][reading.word_ids[is_read]].T
+            passage_mass = BASE_MASS + mass.sum() * PASSAGE_WORDS / max(len(mass), PASSAGE_WORDS)
+            pushes[is_read] += coefficients[PASSAGE] * weight / np.sqrt(passage_mass)
+            pushes[is_read] += coefficients[WORST_WORDS] * excess
+        return pushes
 
     def save(self, path: Path) -> None:
         np.savez_compressed(
@@ -84,7 +86,7 @@ class Weights:
             values, units, coefficients = stored["values"], stored["units"], stored["coefficients"]
             # The kernels check no bounds.
             shapes = (values.shape[1:], units.shape[1:], coefficients.shape)
-            if shapes != ((2, BUCKETS), (2,), (len(values), FINDINGS)) or values.dtype != np.int16:
+            if shapes != ((2, BUCKETS), (2,), (len(values), FINDINGS)) or values.dtype != np.int8:
                 raise ValueError("the weights have the wrong shape")
             tables = tuple(
                 Table(np.column_stack(columns), unit, float(floor))
@@ -99,16 +101,16 @@ def logistic(log_odds: Floats) -> Floats:
 
 @kernel
 def _weigh(
-    values: NDArray[np.int16],
+    values: NDArray[np.int8],
     units: Floats,
     floor: float,
-    ngrams: Codes,
+    ngrams: Buckets,
     ngram_bounds: Indices,
     word_ids: Indices,
     comment_bounds: Indices,
     comments: Indices,
 ) -> tuple[Floats, Floats]:
-    """The findings for each comment; and the weight, mass and excess over the floor of their distinct words."""
+    """Each comment's findings, and each distinct word's weight, mass and excess over the floor."""
     wanted = np.zeros(len(ngram_bounds) - 1, np.bool_)
     for comment in comments:
         for place in range(comment_bounds[comment], comment_bounds[comment + 1]):
@@ -118,9 +120,9 @@ def _weigh(
     for word in range(len(wanted)):
         if wanted[word]:
             weight_steps = mass_steps = 0
-            for index in range(ngram_bounds[word], ngram_bounds[word + 1]):
-                weight_steps += int(values[ngrams[index], 0])
-                mass_steps += int(values[ngrams[index], 1])
+            for bucket in ngrams[ngram_bounds[word] : ngram_bounds[word + 1]]:
+                weight_steps += int(values[bucket, 0])
+                mass_steps += int(values[bucket, 1])
             weight, mass = weight_steps * units[0], mass_steps * units[1]
             words[word, 0], words[word, 1] = weight, mass
             words[word, 2] = max(0.0, weight / np.sqrt(mass + BASE_MASS) - floor)
@@ -135,11 +137,9 @@ def _weigh(
 
 
 @helper
-def _pool(
-    words: Floats, word_ids: Indices, start: int, end: int, passage: Indices
-) -> tuple[float, float, float]:
+def _pool(words: Floats, word_ids: Indices, start: int, end: int, passage: Indices) -> tuple[float, float, float]:
     weight, mass, excess = 0.0, BASE_MASS, 0.0
-    score, scored_mass = 0.0, BASE_MASS
+    score, total_mass = 0.0, BASE_MASS
     count = 0
     for place in range(start, end):
         word = word_ids[place]
@@ -152,9 +152,12 @@ def _pool(
         passage[slot] = word
         weight += words[word, 0]
         mass += words[word, 1]
+        total_mass += words[word, 1]
         # A fourth power lets the worst word lead, and keeps many mild ones from adding up.
         excess += words[word, 2] ** 4
         count += 1
-        if count <= PASSAGE_WORDS or weight / np.sqrt(mass) > score:
-            score, scored_mass = weight / np.sqrt(mass), mass
-    return score, scored_mass, np.sqrt(np.sqrt(excess))
+        if count > PASSAGE_WORDS:
+            score = max(score, weight / np.sqrt(mass))
+        else:
+            score = weight / np.sqrt(mass)
+    return score, min(total_mass, MOST_MASS), np.sqrt(np.sqrt(excess))

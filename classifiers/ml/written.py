@@ -1,19 +1,25 @@
 """Reads the word lists and comments that were written for the project. All of them are model-labelled."""
 
+from pathlib import Path
+
 from classifiers.ml.shipped import STARTERS
+
+WRITTEN = STARTERS / "written"
 
 
 def written_comments(language: str) -> dict[str, list[str]]:
-    return _sections(f"{language}_comments.txt")
+    return read_sections(WRITTEN / f"{language}_comments.txt")
 
 
 def written_words(language: str) -> dict[str, list[str]]:
-    return {name: " ".join(lines).split() for name, lines in _sections(f"{language}_words.txt").items()}
+    sections = read_sections(WRITTEN / f"{language}_words.txt")
+    return {name: " ".join(lines).split() for name, lines in sections.items()}
 
 
-def _sections(file_name: str) -> dict[str, list[str]]:
+def read_sections(path: Path) -> dict[str, list[str]]:
+    """The lines under each `[heading]`."""
     sections: dict[str, list[str]] = {}
-    for line in (STARTERS / "written" / file_name).read_text(encoding="utf-8").splitlines():
+    for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             lines = sections.setdefault(line.strip("[]"), [])
         elif line and not line.startswith("#"):

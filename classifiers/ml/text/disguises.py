@@ -31,12 +31,17 @@ from classifiers.ml.text.characters import (
     TABLE_SIZE,
     character_table,
 )
-from classifiers.ml.text.strings import Codes, Indices, Strings
+from classifiers.ml.text.strings import SPACE, Codes, Indices, Strings
 
 DOT, COLON, SLASH, HYPHEN, UNDERSCORE, COMMA, AT, STAR, BANG, PLUS, BAR = map(ord, ".:/-_,@*!+|")
-APOSTROPHE, CURLY_APOSTROPHE, LETTER_A, LETTER_L = map(ord, "'’al")
+APOSTROPHE, CURLY_APOSTROPHE, LETTER_A, LETTER_L, ZERO, ONE, NINE = map(ord, "'’al019")
 MALAYALAM_VIRAMA = 0x0D4D
 FIRST_TAG_CHARACTER = 0xE0000
+# Set, beside the bits of the kinds present, where punctuation runs straight into a word or a slash.
+MAY_HOLD_LINK = 1 << LINK
+
+# A word's state. One that is GLUED from spaced letters may really be several.
+LINK_OR_HANDLE, WHOLE, STARRED, GLUED = range(4)
 
 
 def _keys(words: str) -> Indices:
@@ -54,17 +59,18 @@ WWW = int(_keys("www")[0])
 COUNTED_WORDS = _keys(
     "st nd rd th s k m b d g x l cr am pm kg km gb mb ft hr hrs min mins sec secs day days hour hours week "
     "weeks month months year years yr yrs star stars lakh lakhs crore crores million times time likes views "
-    "rs no part top season episode ep class level round number mp covid iphone kgf v"
+    "rs no part top season episode ep class level round number mp covid iphone kgf v "
+    "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august "
+    "september october november december"
 )
 # What exports leave in place of names and punctuation.
 PLACEHOLDERS = np.array([ord(letter) for letter in "<handle replaced>\0#tag\0&amp;\0&quot;\0&gt;\0&lt;\0"])
+PLACEHOLDER_OPENERS = tuple(b"<#&")
 LETTER_FOR = np.zeros(128, np.int32)
 LETTER_FOR[[ord(stand_in) for stand_in in "01345789@$!|+"]] = [ord(letter) for letter in "oieastbgasilt"]
 EURO, LETTER_E = ord("€"), ord("e")
 VOWELS = np.array([chr(code) in "aeiou034@" for code in range(128)])
-WINDOWS_1252 = np.array(
-    [ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(128, 192)]
-)
+WINDOWS_1252 = np.array([ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(128, 192)])
 # Vowel signs that Unicode allows in two pieces: first, second, whole.
 TWO_PART_SIGNS = np.array(
     [
@@ -78,25 +84,34 @@ TWO_PART_SIGNS = np.array(
     ]
 )
 
+SECOND_PARTS = tuple(np.unique(TWO_PART_SIGNS[:, 1]).tolist())
+
+Spans = NDArray[np.int32]
+
 
 class Words(NamedTuple):
     """The strict words of many comments. Comment `i` has words `comment_bounds[i]:comment_bounds[i + 1]`."""
 
     strings: Strings
     comment_bounds: Indices
-    spans: Indices  # Start and end of each word in its comment's original text.
-    readable: NDArray[np.bool_]  # False for links and handles.
+    spans: Spans  # Start and end of each word in its comment's original text.
+    states: NDArray[np.uint8]
+    damaged: int  # How many words are STARRED or GLUED.
+
+    @property
+    def readable(self) -> NDArray[np.bool_]:
+        return self.states != LINK_OR_HANDLE
 
 
 def find_words(comments: Strings) -> Words:
-    codes, bounds, comment_bounds, spans, readable = _find_words(*comments, character_table())
-    return Words(Strings(codes, bounds), comment_bounds, spans, readable)
+    codes, bounds, comment_bounds, spans, states, damaged = _find_words(*comments, character_table())
+    return Words(Strings(codes, bounds), comment_bounds, spans, states, damaged)
 
 
 @kernel
 def _find_words(
     codes: Codes, bounds: Indices, table: Indices
-) -> tuple[Codes, Indices, Indices, Indices, NDArray[np.bool_]]:
+) -> tuple[Codes, Indices, Indices, Spans, NDArray[np.uint8], int]:
     comments = len(bounds) - 1
     longest = 0
     for comment in range(comments):
@@ -106,15 +121,15 @@ def _find_words(
     kinds, places = np.empty_like(chars), np.empty_like(chars)
     out = np.empty(2 * len(codes), np.int32)
     word_bounds = np.empty(len(codes) + 1, np.int64)
-    spans = np.empty((len(codes), 2), np.int64)
-    readable = np.empty(len(codes), np.bool_)
+    spans = np.empty((len(codes), 2), np.int32)
+    states = np.empty(len(codes), np.uint8)
     comment_bounds = np.zeros(comments + 1, np.int64)
-    word_bounds[0] = words = 0
+    word_bounds[0] = words = damaged = 0
 
     for comment in range(comments):
         first = bounds[comment]
         size, present = _look_up(codes, first, bounds[comment + 1], table, chars, kinds, places)
-        if present & (1 << PUNCTUATION):
+        if present & MAY_HOLD_LINK:
             _mark_links(chars, kinds, size)
         size = _join_spaced_letters(chars, kinds, places, size)
         if present & (1 << DIGIT | 1 << SYMBOL):
@@ -131,7 +146,15 @@ def _find_words(
                         chars[index] = table[codes[first + places[index]]] >> (KIND_BITS + CODE_BITS)
             word_bounds[words + 1] = _write_unstretched(chars, kinds, start, end, out, word_bounds[words])
             spans[words, 0], spans[words, 1] = places[start], places[end - 1] + 1
-            readable[words] = kinds[start] != LINK
+            state = LINK_OR_HANDLE if kinds[start] == LINK else WHOLE
+            if _is_roman(kinds[start]):
+                second_place = first + places[start] + 1
+                if places[end - 1] > places[start] and codes[second_place] == SPACE:
+                    state = GLUED
+                elif present & (1 << SYMBOL) and _has_star(chars, start, end):
+                    state = STARRED
+            states[words] = state
+            damaged += int(state >= STARRED)
             words += 1
             start = end
         comment_bounds[comment + 1] = words
@@ -140,7 +163,8 @@ def _find_words(
         word_bounds[: words + 1],
         comment_bounds,
         spans[:words],
-        readable[:words],
+        states[:words],
+        damaged,
     )
 
 
@@ -163,6 +187,8 @@ def _look_up(
         kind = entry & KIND_MASK
         if kind == INVISIBLE:
             continue
+        if size and kinds[size - 1] == PUNCTUATION and (kind >= DIGIT or code == SLASH):
+            present |= MAY_HOLD_LINK
         present |= 1 << kind
         chars[size], kinds[size], places[size] = entry >> KIND_BITS & CODE_MASK, kind, place
         size += 1
@@ -189,7 +215,7 @@ def _ungarble_emoji(codes: Codes, index: int, last: int) -> tuple[int, int]:
         while piece < 64 and (index == last or WINDOWS_1252[piece] != codes[index]):
             piece += 1
         if piece == 64:
-            return 32, index
+            return SPACE, index
         code = code << 6 | piece
         index += 1
     return code, index
@@ -197,7 +223,7 @@ def _ungarble_emoji(codes: Codes, index: int, last: int) -> tuple[int, int]:
 
 @helper
 def _is_roman(kind: int) -> bool:
-    return kind == LATIN or kind == LOOKALIKE
+    return kind in (LATIN, LOOKALIKE)
 
 
 @helper
@@ -225,7 +251,7 @@ def _mark_links(chars: Codes, kinds: Codes, size: int) -> None:
     start = 0
     while start < size:
         end = start + 1
-        if kinds[start] == PUNCTUATION and chars[start] != DOT:
+        if chars[start] in PLACEHOLDER_OPENERS:
             for index in range(start, _placeholder_end(chars, kinds, start)):
                 kinds[index] = BLANK
         elif DIGIT <= kinds[start] <= LOOKALIKE:
@@ -396,12 +422,12 @@ def _is_inside_word(chars: Codes, kinds: Codes, start: int, end: int) -> bool:
         code = chars[index]
         if code != STAR and not (roman and _letter_for(code)):
             return False
-        marks += int(code == BANG or code == PLUS or code == BAR)
+        marks += int(code in (BANG, PLUS, BAR))
         digits += int(kinds[index] == DIGIT)
     # "wow!!super", "ajith+vijay" and "in1980he" are words run together.
     if marks == end - start and (marks > 1 or chars[start] == PLUS):
         return False
-    return digits <= 3 or not (chars[start] == ord("1") and chars[start + 1] == ord("9"))
+    return digits <= 3 or not (chars[start] == ONE and chars[start + 1] == NINE)
 
 
 @helper
@@ -419,23 +445,23 @@ def _read_word_edge(chars: Codes, kinds: Codes, start: int, end: int, proven: in
     while not follows_word and _is_roman(kinds[last]):
         last += 1
 
+    hides_ending = follows_word and chars[start] == STAR and chars[start + 1] == STAR
+    if hides_ending and not (first > 0 and chars[first - 1] == STAR):  # f***, but not **bold**
+        while chars[start] == STAR:
+            kinds[start] = LATIN
+            start += 1
+        return start
+
     # Only the stand-ins that touch the word count: the 4 of "pod4!!", but not its exclamation marks.
     low, high = start, end
     while low < high and _is_mere_mark(chars[low], proven) and not follows_word:
         low += 1
     while low < high and _is_mere_mark(chars[high - 1], proven) and follows_word:
         high -= 1
-    readable, repeated = last > first, True
+    readable = last > first and high > low
     for index in range(low, high):
         readable = readable and _letter_for(chars[index]) != 0
-        repeated = repeated and chars[index] == chars[low]
-    plausible = proven != 0 or (repeated and high - low <= 2 and last - first + high - low >= 4)
-    in_number = low > 1 and kinds[low - 1] == PUNCTUATION and kinds[low - 2] == DIGIT
-    # In a disguised comment, "d4" and "4m" are likelier words than measures.
-    counted = _is_among(COUNTED_WORDS, _key(chars, first, last)) and not (
-        proven != 0 and (follows_word or last - first == 1) and high - low == 1
-    )
-    if readable and plausible and not counted and not in_number:
+    if readable and not _is_number(chars, kinds, (first, last), (low, high), proven != 0):
         _write_letters(chars, kinds, low, high)
     for index in range(start, end):
         if kinds[index] == SYMBOL:
@@ -444,8 +470,31 @@ def _read_word_edge(chars: Codes, kinds: Codes, start: int, end: int, proven: in
 
 
 @helper
+def _is_number(chars: Codes, kinds: Codes, word: tuple[int, int], run: tuple[int, int], proven: bool) -> bool:
+    """Whether a run of stand-ins against a word's letters is better read as it stands."""
+    (first, last), (low, high) = word, run
+    if low > 1 and kinds[low - 1] == PUNCTUATION and kinds[low - 2] == DIGIT:
+        return True
+    leads, counted = low < first, _is_among(COUNTED_WORDS, _key(chars, first, last))
+    if proven:
+        # Here "d4" and "4m" are likelier words than measures, but "1st" and "100k" are not.
+        is_round = high - low > 1 and chars[high - 1] == ZERO
+        return counted and leads and kinds[last] != DIGIT and (last - first > 1 or is_round)
+    if counted or (leads and kinds[low] == DIGIT and chars[low] != ZERO):
+        return True
+    return high - low > 2 or chars[low] != chars[high - 1] or last - first + high - low < 4
+
+
+@helper
+def _has_star(chars: Codes, start: int, end: int) -> bool:
+    while start < end and chars[start] != STAR:
+        start += 1
+    return start < end
+
+
+@helper
 def _is_mere_mark(code: int, proven: int) -> bool:
-    return code == STAR or code == PLUS or code == BAR or (code == BANG and not proven >> (BANG - 32) & 1)
+    return code in (STAR, PLUS, BAR) or code == BANG and not proven >> BANG - 32 & 1
 
 
 @helper
@@ -462,7 +511,7 @@ def _write_letters(chars: Codes, kinds: Codes, start: int, end: int) -> None:
     for index in range(start, end):
         if chars[index] != STAR:
             before, after = min(chars[index - 1], 127) if index else 0, min(chars[index + 1], 127)
-            is_l = chars[index] == ord("1") and VOWELS[before] and VOWELS[after]
+            is_l = chars[index] == ONE and VOWELS[before] and VOWELS[after]
             chars[index] = LETTER_L if is_l else _letter_for(chars[index])
         kinds[index] = LATIN
 
@@ -486,10 +535,10 @@ def _word_end(chars: Codes, kinds: Codes, start: int) -> int:
 def _is_inner_mark(chars: Codes, kinds: Codes, index: int) -> bool:
     """The marks of 12.05.2020, 1:39 and don't."""
     code = chars[index]
-    if code == APOSTROPHE or code == CURLY_APOSTROPHE:
+    if code in (APOSTROPHE, CURLY_APOSTROPHE):
         chars[index] = APOSTROPHE
         return kinds[index - 1] == LATIN and kinds[index + 1] == LATIN
-    in_number = code == DOT or code == COLON or code == SLASH or code == HYPHEN or code == COMMA
+    in_number = code in (DOT, COLON, SLASH, HYPHEN, COMMA)
     return in_number and kinds[index - 1] == DIGIT and kinds[index + 1] == DIGIT
 
 
@@ -507,21 +556,29 @@ def _is_foreign_word(kinds: Codes, start: int, end: int, present: int) -> bool:
 @helper
 def _write_unstretched(chars: Codes, kinds: Codes, start: int, end: int, out: Codes, size: int) -> int:
     """Copy a word to `out`. Three or more of a letter are one; so are two of a sign or an emoji."""
-    index = start
-    while index < end:
+    previous, run = -1, 0
+    for index in range(start, end):
         code, kind = chars[index], kinds[index]
-        run_end = index + 1
-        while run_end < end and chars[run_end] == code:
-            run_end += 1
-        stretched = kind >= LATIN and code != STAR and run_end - index >= 3
-        copies = 1 if stretched or kind == SIGN or kind == EMOJI else run_end - index
-        if kind == SIGN and index > start:
-            for row in range(len(TWO_PART_SIGNS)):
-                if TWO_PART_SIGNS[row, 1] == code and TWO_PART_SIGNS[row, 0] == out[size - 1]:
-                    out[size - 1] = TWO_PART_SIGNS[row, 2]
-                    copies = 0
-        for _ in range(copies):
-            out[size] = code
-            size += 1
-        index = run_end
+        run = run + 1 if code == previous else 1
+        previous = code
+        if run > 1 and kind in (SIGN, EMOJI):
+            continue
+        if run > 2 and kind >= LATIN and code != STAR:
+            size -= int(run == 3)
+            continue
+        if kind == SIGN and index > start and code in SECOND_PARTS:
+            whole = _whole_sign(out[size - 1], code)
+            if whole:
+                out[size - 1] = whole
+                continue
+        out[size] = code
+        size += 1
     return size
+
+
+@helper
+def _whole_sign(first: int, second: int) -> int:
+    for row in range(len(TWO_PART_SIGNS)):
+        if TWO_PART_SIGNS[row, 0] == first and TWO_PART_SIGNS[row, 1] == second:
+            return TWO_PART_SIGNS[row, 2]
+    return 0

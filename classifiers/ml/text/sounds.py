@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.text.strings import Codes, Indices, Strings
+from classifiers.ml.text.strings import ERASED, Codes, Indices, Strings
 
 FIRST, LAST = 0x0B80, 0x0D7F
 CONSONANTS = (
@@ -17,9 +17,7 @@ OTHER_LETTERS = (
     "ംm ഃh ൺn ൻn ർr ൽl ൾl ൿk"
 )
 # Two consonants with a virama between them that are not typed as the sum of their parts.
-CLUSTERS = (
-    "ஙகng ஞசnj சசch டடtt டசtch ததth நதnth றறtr னறndr மபmb ങങng ങകnk ഞഞnj ഞചnch ചചch ടടtt തതth നറnt ററtt മപmb"
-)
+CLUSTERS = "ஙகng ஞசnj சசch டடtt டசtch ததth நதnth றறtr னறndr மபmb ങങng ങകnk ഞഞnj ഞചnch ചചch ടടtt തതth നറnt ററtt മപmb"
 VIRAMAS = (0x0BCD, 0x0D4D)
 
 UNKNOWN, CONSONANT, VOWEL_SIGN, OTHER_LETTER = range(4)
@@ -71,7 +69,7 @@ def _spell(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
             role = _role_of(code)
             if role == UNKNOWN:
                 out[size] = code
-                size += 1
+                size += int(code != ERASED)
                 continue
             typed = TYPED[code - FIRST]
             if role == CONSONANT and index + 1 < end and codes[index] in VIRAMAS:
@@ -104,7 +102,7 @@ def _fold(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
             before = codes[index - 1] if index > start else 0
             if code < 128:
                 sound = SOUND[code]
-                if code == LETTER_E or code == LETTER_O:
+                if code in (LETTER_E, LETTER_O):
                     if before == code or (index + 1 < end and codes[index + 1] == code):
                         sound = LETTER_I if code == LETTER_E else LETTER_U
                 elif code == LETTER_C and (index + 1 == end or codes[index + 1] not in SOFTENS_C):

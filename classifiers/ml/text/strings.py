@@ -12,8 +12,10 @@ from classifiers.ml.kernels import announce_batch, kernel
 Codes = NDArray[np.int32]
 Indices = NDArray[np.int64]
 
-BATCH_CHARACTERS = 2_000_000
+BATCH_CHARACTERS = 5_000_000
 SPACE, NEWLINE = ord(" "), ord("\n")
+# Takes the place of a character that was removed without moving the others.
+ERASED = -1
 
 
 class Strings(NamedTuple):
