@@ -12,7 +12,6 @@ from classifiers.ml.languages import LANGUAGES
 from common.models import User
 
 LEASE = timedelta(minutes=10)
-COUNT_UP_TO = 1000
 
 
 def open_cards(queue: str | None, person: User) -> QuerySet[Card]:
@@ -27,9 +26,10 @@ def open_cards(queue: str | None, person: User) -> QuerySet[Card]:
 
 
 def waiting_cards(person: User, queue: str | None = None) -> str:
-    """Counting stops at a number past which the exact one is of no use."""
-    count = open_cards(queue, person)[:COUNT_UP_TO].count()
-    return f"{count - 1}+" if count == COUNT_UP_TO else str(count)
+    """Counting stops at a number past which the exact one is of no use. The total is on every page."""
+    enough = 1000 if queue else 100
+    count = open_cards(queue, person)[:enough].count()
+    return f"{count - 1}+" if count == enough else str(count)
 
 
 @transaction.atomic

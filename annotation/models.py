@@ -69,13 +69,14 @@ class Kind(models.TextChoices):
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
     def standing(self) -> Self:
         """Neither undone nor withdrawn, and not an undo itself."""
-        return self.filter(retracts=None, retraction=None, upload__withdrawn_at=None)
+        # Not `retracts=None`: SQLite takes a unique index for selective, and would read every row through it.
+        return self.filter(retraction=None, upload__withdrawn_at=None).exclude(kind=Kind.RETRACTION)
 
 
 class Annotation(models.Model):
     """One person's or file's word on an example. Append-only: an undo is another row."""
 
-    example = models.ForeignKey(Example, models.CASCADE, related_name="annotations")
+    example = models.ForeignKey(Example, models.CASCADE, related_name="annotations", db_index=False)
     label = models.CharField(max_length=13, choices=Label, blank=True, help_text="Empty means unsure.")
     kind = models.CharField(max_length=10, choices=Kind)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False)
@@ -91,6 +92,7 @@ class Annotation(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["by", "created_at"], name="annotations_by_person"),
+            models.Index(fields=["example", "by"], name="annotations_by_example"),
             models.Index(fields=["sender", "id"], name="annotations_by_sender"),
         ]
 

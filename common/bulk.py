@@ -1,5 +1,6 @@
 """Writing many rows. The ORM prepares every value of every row, which costs more than the database does."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, repeat
@@ -12,9 +13,7 @@ from common.files import Row
 
 T = TypeVar("T")
 
-ROWS_PER_STEP = 5000
-CHARACTERS_PER_STEP = 2_000_000
-# SQLite takes 32,766 values in one statement.
+CHARACTERS_PER_STEP = 4_000_000
 ROWS_PER_STATEMENT = 500
 NEEDS_ADAPTING = (models.DateField, models.JSONField, models.UUIDField, models.BinaryField)
 
@@ -25,14 +24,14 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
-def in_steps(rows: Iterable[Row]) -> Iterator[list[Row]]:
+def in_steps(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
     """A file's rows in lists that are bounded in text as well as in count."""
     step: list[Row] = []
     characters = 0
     for row in rows:
         step.append(row)
         characters += len(row.text)
-        if len(step) == ROWS_PER_STEP or characters > CHARACTERS_PER_STEP:
+        if len(step) == size or characters > CHARACTERS_PER_STEP:
             yield step
             step, characters = [], 0
     if step:
@@ -48,15 +47,19 @@ def insert_columns(model: type[models.Model], /, **columns: Any) -> list[int]:
     rows = islice(zip(*values, *(repeat(value) for value in defaults.values()), strict=False), count)
     names = ", ".join(f'"{name}"' for name in (*(field.column for field in fields), *defaults))
     marks = f"({','.join(['%s'] * (len(fields) + len(defaults)))})"
-    ids: list[int] = []
+    insert = f"INSERT INTO {model._meta.db_table} ({names}) VALUES "
     with database.cursor() as cursor:
+        if database.vendor == "sqlite":
+            # Quicker there than long statements. It has one writer at a time, so the ids are consecutive.
+            assert database.in_atomic_block
+            cursor.executemany(insert + marks, rows)
+            (last,) = database.connection.execute("SELECT last_insert_rowid()").fetchone()
+            return list(range(last - count + 1, last + 1))
+        ids: list[int] = []
         for batch in batched(rows, ROWS_PER_STATEMENT):
-            cursor.execute(
-                f"INSERT INTO {model._meta.db_table} ({names}) VALUES {','.join([marks] * len(batch))} RETURNING id",
-                list(chain.from_iterable(batch)),
-            )
+            cursor.execute(f"{insert}{','.join([marks] * len(batch))} RETURNING id", list(chain.from_iterable(batch)))
             ids += sorted(row[0] for row in cursor.fetchall())
-    return ids
+        return ids
 
 
 def update_rows(rows: Sequence[models.Model], names: Iterable[str]) -> None:
@@ -80,8 +83,11 @@ def select_rows(sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...
         return cursor.fetchall()
 
 
-def placeholders(values: Sequence[Any]) -> str:
-    return ",".join(["%s"] * len(values))
+def one_of(texts: list[str]) -> tuple[str, Any]:
+    """The SQL that follows a column, and its one parameter. SQLite would cache a statement for each length."""
+    if connections["default"].vendor == "sqlite":
+        return "IN (SELECT value FROM json_each(%s))", json.dumps(texts)
+    return "= ANY(%s)", texts
 
 
 @cache

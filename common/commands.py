@@ -1,5 +1,6 @@
 """What the management commands share."""
 
+import gc
 from argparse import ArgumentParser
 from dataclasses import fields
 from typing import Any
@@ -23,6 +24,8 @@ class Command(BaseCommand):
     }
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        # At Python's default, a batch of rows makes the collector walk every loaded library again and again.
+        gc.set_threshold(50_000, 20)
         try:
             return super().execute(*args, **options)
         except (Refused, FileError) as error:

@@ -18,4 +18,6 @@ class HandForm(forms.Form):
     def clean(self) -> dict[str, object]:
         hand = self.cleaned_data
         holding, unsaved, skipped = (hand.get(name, []) for name in ("holding", "unsaved", "skipped"))
-        return {**hand, "wanted": max(0, HAND_SIZE - len(holding)), "besides": holding + unsaved + skipped}
+        # Answers wait in the browser until their turn. A slow server must not let them pile up there.
+        wanted = HAND_SIZE - len(holding) - max(0, len(unsaved) - HAND_SIZE)
+        return {**hand, "wanted": max(0, wanted), "besides": holding + unsaved + skipped}

@@ -23,6 +23,8 @@ from common.files import MAX_FILE_BYTES, ReadOptions, Row, Table, read_table, wr
 from common.jobs import Lease, enqueue, run_job
 from common.models import UNFINISHED, Import, ImportKind, JobStatus, RefusedRow, User
 
+# Each step holds SQLite's write lock for up to about a second. Shorter steps rewrite its indexes more often.
+ROWS_PER_STEP: dict[str, int] = {ImportKind.COMMENTS: 20_000, ImportKind.LABELS: 2000, ImportKind.TEXTS: 2000}
 REFUSED_TEXT_LENGTH = 500
 KEEP_UNSTARTED = timedelta(days=1)
 KEEP_REFUSED_ROWS = timedelta(days=30)
@@ -96,20 +98,20 @@ def _on_disk(job: Import) -> Iterator[Path]:
 def run_import(pk: int, importer: Importer, watcher: Callable[[float, str], None] | None = None) -> None:
     def work(job: Import, lease: Lease) -> None:
         with open_table(job, ReadOptions(**job.read_options)) as table:
-            for rows in in_steps(islice(table, job.rows_done, None)):
+            for rows in in_steps(islice(table, job.rows_done, None), ROWS_PER_STEP[job.kind]):
                 store = importer(job, [row for row in rows if not row.problem])
                 with transaction.atomic():
                     lease.update()
                     stored = store()
                     stored.refused += [(row, row.problem) for row in rows if row.problem]
-                    _count(job, lease, stored, table.fraction_read)
+                    _count(job, lease, rows, stored, table.fraction_read)
         lease.finish()
 
     run_job(Import, pk, work, watcher)
     _delete_finished_files()
 
 
-def _count(job: Import, lease: Lease, stored: Stored, fraction: float) -> None:
+def _count(job: Import, lease: Lease, rows: list[Row], stored: Stored, fraction: float) -> None:
     if stored.refused:
         insert_columns(
             RefusedRow,
@@ -123,6 +125,7 @@ def _count(job: Import, lease: Lease, stored: Stored, fraction: float) -> None:
         "edited": stored.edited,
         "present": stored.present,
         "refused": len(stored.refused),
+        "offensive": sum(row.label == "offensive" for row in rows),
     }
     for name, count in counts.items():
         setattr(job, name, getattr(job, name) + count)

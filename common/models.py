@@ -106,6 +106,7 @@ class Import(Job):
     edited = models.PositiveIntegerField(default=0)
     present = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0)
+    offensive = models.PositiveIntegerField(default=0, help_text="Rows that the file labels so, refused or not.")
     withdrawn_at = models.DateTimeField(null=True)
 
     def get_absolute_url(self) -> str:

@@ -48,12 +48,13 @@ def audited(language: str, site: int | None = None, since: datetime | None = Non
     """Only draws whose audit card was answered: a label from any other queue was not picked by chance."""
     answered = Card.objects.filter(queue=Queue.AUDIT, language=language, done=True).values("example")
     draws = AuditDraw.objects.filter(example__in=answered).exclude(example__label="")
-    if site:
-        draws = draws.filter(comment__site=site)
-    if since:
-        draws = draws.filter(comment__received_at__gte=since)
-    rows = draws.order_by("-pk").values_list("example__text", "example__label", "passed", "share")[:MOST_LABELS]
-    return [Audited(text, label == Label.OFFENSIVE, passed, 1 / share) for text, label, passed, share in rows]
+    fields = ("example__text", "example__label", "passed", "share", "comment__site", "comment__received_at")
+    # Narrowed here, since a filter on the comment would have the database start from all of a site's comments.
+    return [
+        Audited(text, label == Label.OFFENSIVE, passed, 1 / share)
+        for text, label, passed, share, its_site, received in draws.order_by("-pk").values_list(*fields)[:MOST_LABELS]
+        if site in (None, its_site) and (since is None or received >= since)
+    ]
 
 
 def estimate_missed_abuse(sample: Sequence[Audited]) -> Estimate:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from classifiers.ml.languages import OTHER
-from common.bulk import insert_columns, placeholders, select_rows
+from common.bulk import insert_columns, one_of, select_rows
 from moderation import search
 from moderation.arrivals import Arrival, Incoming, Receipt, receipt
 from moderation.edits import receive_again
@@ -31,7 +31,7 @@ def prepare(comments: Sequence[Incoming], languages: Sequence[str | None] | None
     return list(map(Arrival, comments, forms_of(texts), score_texts(texts, languages)))
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def store_arrivals(
     *, site: Site, arrivals: Sequence[Arrival], history: bool = False, announce: bool = False
 ) -> list[Receipt]:
@@ -65,10 +65,9 @@ def store_arrivals(
 
 
 def _stored_ids(site: Site, ids: list[str]) -> set[str]:
-    sql = (
-        f"SELECT external_id FROM {Comment._meta.db_table} WHERE site_id = %s AND external_id IN ({placeholders(ids)})"
-    )
-    return {row[0] for row in select_rows(sql, [site.pk, *ids])}
+    among, listed = one_of(ids)
+    sql = f"SELECT external_id FROM {Comment._meta.db_table} WHERE site_id = %s AND external_id {among}"
+    return {row[0] for row in select_rows(sql, [site.pk, listed])}
 
 
 def _insert(site: Site, arrivals: list[Arrival], outcomes: list[Outcome], history: bool, announce: bool) -> None:

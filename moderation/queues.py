@@ -1,8 +1,9 @@
 """Finding comments: a queue with its filters and order, and claiming the next ones under a lease."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -17,6 +18,7 @@ from moderation.states import Queue
 
 LEASE = timedelta(minutes=5)
 EVERYWHERE = "all"
+FEW = 5000
 
 
 @dataclass(frozen=True)
@@ -42,10 +44,18 @@ class Selection:
         scored = self.lowest is not None or self.highest is not None
         return self.queue == Queue.PENDING and not (self.narrow or scored or self.language)
 
+    @cached_property
+    def among_few(self) -> bool:
+        """Whether the other filters leave a search only a few comments to look through."""
+        unsearched = replace(self, q="")
+        if unsearched == Selection(EVERYWHERE, self.order):
+            return False
+        return unsearched._along_an_index(unsearched.comments())[:FEW].count() < FEW
+
     @property
     def ordering(self) -> tuple[str, ...]:
         if self.q:
-            return (f"-{search.position_field()}",)
+            return (f"-{search.position_field(few=self.among_few)}",)
         if self.queue == Queue.REPORTED and not self.order:
             return ("due_at", "pk")
         order = self.order or ("risk" if self.queue == Queue.PENDING else "newest")
@@ -66,7 +76,7 @@ class Selection:
             comments = comments.exclude(queue=Queue.ERASED)
         else:
             comments = comments.filter(queue=self.queue)
-        return search.matching(comments, self.q) if self.q else comments
+        return search.matching(comments, self.q, few=self.among_few) if self.q else comments
 
     def in_order(self, after: Comment | None = None) -> QuerySet[Comment]:
         comments = self._along_an_index(self.comments())

@@ -9,6 +9,7 @@ from django.db.models.expressions import RawSQL
 
 from common.bulk import update_rows
 from common.models import Bookmark
+from common.words import holding_words
 from moderation.models import Comment, CommentIndex
 from moderation.scoring import LINK_BREAKS, forms_of, link_words
 
@@ -28,21 +29,26 @@ class Match(Lookup):
 CommentIndex._meta.get_field("words").register_lookup(Match)
 
 
-def matching(comments: QuerySet[Comment], query: str) -> QuerySet[Comment]:
-    """Comments that hold every word of the query. A word that ends in * may have any ending."""
+def matching(comments: QuerySet[Comment], query: str, *, few: bool = False) -> QuerySet[Comment]:
+    """Comments that hold every word of the query. A word that ends in * may have any ending.
+
+    Where the comments are `few`, reading them is quicker than going through a common word's every match.
+    """
     terms = _terms(query)
     if not terms:
         return comments.none()
+    if few:
+        return holding_words(comments, "search_words", terms)
     if connection.vendor == "sqlite":
-        return comments.filter(indexed__words__match=" ".join(f'"{word}"{star}' for word, star in terms))
-    wanted = " & ".join(f"'{word}'{star and ':*'}" for word, star in terms)
+        return comments.filter(indexed__words__match=" ".join(f'"{word}"{"*" * star}' for word, star in terms))
+    wanted = " & ".join(f"'{word}'{':*' * star}" for word, star in terms)
     words = "array_to_tsvector(array_remove(string_to_array(search_words, ' '), ''))"
     return comments.filter(RawSQL(f"{words} @@ %s::tsquery", [wanted], output_field=BooleanField()))
 
 
-def position_field() -> str:
+def position_field(*, few: bool = False) -> str:
     """A match's id. Ordering by the index's own column lets SQLite stop at the end of the page."""
-    return "indexed__position" if connection.vendor == "sqlite" else "pk"
+    return "indexed__position" if connection.vendor == "sqlite" and not few else "pk"
 
 
 def add_to_index(rows: Iterable[tuple[int, str]]) -> None:
@@ -92,10 +98,10 @@ def tidy_index() -> None:
             pages = PAGES_PER_MERGE
 
 
-def _terms(query: str) -> list[tuple[str, str]]:
+def _terms(query: str) -> list[tuple[str, bool]]:
     typed = query.split()[:MOST_WORDS]
     return [
-        (word, "*" if given.endswith("*") else "")
+        (word, given.endswith("*"))
         for given, forms in zip(typed, forms_of([given.rstrip("*") for given in typed]), strict=True)
         for word in (link_words(forms.strict) or forms.folded).translate(LINK_BREAKS).split()
     ]

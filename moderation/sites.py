@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.utils import timezone
 
-from common.bulk import placeholders, select_rows
+from common.bulk import one_of, select_rows
 from common.errors import Refused
 from moderation.models import ApiKey, AuthorRule, Scope, Site
 
@@ -45,7 +45,12 @@ def revoke_key(*, key: ApiKey) -> None:
 
 
 def find_key(key: str) -> ApiKey | None:
-    return next(iter(ApiKey.objects.select_related("site").filter(digest=_digest(key), revoked_at=None)), None)
+    """On every API request, where building this query in the ORM would cost as much as scoring does."""
+    sql = f"SELECT * FROM {ApiKey._meta.db_table} WHERE digest = %s AND revoked_at IS NULL"
+    for found in ApiKey.objects.raw(sql, [_digest(key)]):
+        found.site = Site.objects.raw(f"SELECT * FROM {Site._meta.db_table} WHERE id = %s", [found.site_id])[0]
+        return found
+    return None
 
 
 def set_standing(*, site: Site, author: str, standing: str) -> None:
@@ -60,9 +65,9 @@ def standings(site: Site, authors: Iterable[str]) -> dict[str, str]:
     names = list(set(authors) - {""})
     if not names:
         return {}
-    table = AuthorRule._meta.db_table
-    sql = f"SELECT author, standing FROM {table} WHERE site_id = %s AND author IN ({placeholders(names)})"
-    return dict(select_rows(sql, [site.pk, *names]))
+    among, listed = one_of(names)
+    sql = f"SELECT author, standing FROM {AuthorRule._meta.db_table} WHERE site_id = %s AND author {among}"
+    return dict(select_rows(sql, [site.pk, listed]))
 
 
 def lock_sites(ids: Iterable[int]) -> None:

@@ -31,10 +31,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="LabellingSettings",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "guidelines",
                     models.TextField(
@@ -48,10 +45,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Card",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "queue",
                     models.CharField(
@@ -72,9 +66,7 @@ class Migration(migrations.Migration):
                 (
                     "example",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cards",
-                        to="classifiers.example",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="cards", to="classifiers.example"
                     ),
                 ),
                 (
@@ -91,10 +83,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Annotation",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "label",
                     models.CharField(
@@ -118,10 +107,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                (
-                    "sender",
-                    models.CharField(blank=True, help_text="Who sent it through the API.", max_length=30),
-                ),
+                ("sender", models.CharField(blank=True, help_text="Who sent it through the API.", max_length=30)),
                 ("note", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -137,6 +123,7 @@ class Migration(migrations.Migration):
                 (
                     "example",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="annotations",
                         to="classifiers.example",
@@ -154,10 +141,7 @@ class Migration(migrations.Migration):
                 (
                     "upload",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="common.import",
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="common.import"
                     ),
                 ),
                 (
@@ -188,6 +172,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="annotation",
             index=models.Index(fields=["by", "created_at"], name="annotations_by_person"),
+        ),
+        migrations.AddIndex(
+            model_name="annotation",
+            index=models.Index(fields=["example", "by"], name="annotations_by_example"),
         ),
         migrations.AddIndex(
             model_name="annotation",

@@ -5,8 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef, QuerySet, TextField, Value
-from django.db.models.functions import Concat
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -22,6 +21,7 @@ from common.middleware import previous_page
 from common.models import User
 from common.paging import newest_first
 from common.roles import PersonRequest, Role, role_required
+from common.words import holding_words
 
 FACETS = {
     "language": LANGUAGES.items(),
@@ -96,7 +96,4 @@ def _matching(chosen: dict[str, Any], person: User) -> QuerySet[Example]:
     words = fold(chosen["q"]).split()
     if not words:
         return examples.filter(text__contains=chosen["q"])
-    examples = examples.alias(spaced=Concat(Value(" "), "folded", output_field=TextField()))
-    for word in words:
-        examples = examples.filter(spaced__contains=f" {word}")
-    return examples
+    return holding_words(examples, "folded", [(word, True) for word in words])

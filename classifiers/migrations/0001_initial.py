@@ -15,10 +15,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="ModelVersion",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("language", models.CharField(max_length=8)),
                 ("number", models.PositiveIntegerField()),
                 ("model_name", models.CharField(max_length=40)),
@@ -47,23 +44,16 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Example",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("language", models.CharField(max_length=8)),
                 ("text", models.TextField()),
                 ("digest", models.CharField(max_length=32, null=True, unique=True)),
-                (
-                    "group",
-                    models.BigIntegerField(db_index=True, help_text="Shared by copies and respellings."),
-                ),
+                ("group", models.BigIntegerField(db_index=True, help_text="Shared by copies and respellings.")),
                 ("folded", models.TextField()),
                 (
                     "split",
                     models.CharField(
-                        choices=[("train", "Train"), ("validation", "Validation"), ("test", "Test")],
-                        max_length=10,
+                        choices=[("train", "Train"), ("validation", "Validation"), ("test", "Test")], max_length=10
                     ),
                 ),
                 (
@@ -116,10 +106,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Promotion",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "by",
@@ -133,9 +120,7 @@ class Migration(migrations.Migration):
                 (
                     "previous",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="classifiers.modelversion",
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="classifiers.modelversion"
                     ),
                 ),
                 (
@@ -151,10 +136,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="RetrainingPlan",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("language", models.CharField(max_length=8)),
                 ("model_name", models.CharField(default="adapted", max_length=40)),
                 ("every_days", models.PositiveSmallIntegerField(blank=True, null=True)),
@@ -167,10 +149,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="TrainingRun",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "status",
                     models.CharField(
@@ -202,10 +181,7 @@ class Migration(migrations.Migration):
                 ("automatic", models.BooleanField(default=False)),
                 ("device", models.CharField(blank=True, max_length=100)),
                 ("epochs", models.JSONField(default=list)),
-                (
-                    "report",
-                    models.JSONField(default=dict, help_text="The comparison with the model that was active."),
-                ),
+                ("report", models.JSONField(default=dict, help_text="The comparison with the model that was active.")),
                 (
                     "created_by",
                     models.ForeignKey(

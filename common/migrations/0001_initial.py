@@ -24,10 +24,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="User",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("password", models.CharField(max_length=128, verbose_name="password")),
                 ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
                 (
@@ -68,16 +65,10 @@ class Migration(migrations.Migration):
                         verbose_name="active",
                     ),
                 ),
-                (
-                    "date_joined",
-                    models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined"),
-                ),
+                ("date_joined", models.DateTimeField(default=django.utils.timezone.now, verbose_name="date joined")),
                 ("roles", models.JSONField(default=list)),
                 ("blur_words", models.BooleanField(default=False)),
-                (
-                    "languages",
-                    models.JSONField(default=list, help_text="The languages they label; empty means all."),
-                ),
+                ("languages", models.JSONField(default=list, help_text="The languages they label; empty means all.")),
                 (
                     "groups",
                     models.ManyToManyField(
@@ -113,10 +104,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Import",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "status",
                     models.CharField(
@@ -144,8 +132,7 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("comments", "Comments"), ("labels", "Labels"), ("texts", "Texts")],
-                        max_length=10,
+                        choices=[("comments", "Comments"), ("labels", "Labels"), ("texts", "Texts")], max_length=10
                     ),
                 ),
                 ("name", models.CharField(max_length=255)),
@@ -160,6 +147,10 @@ class Migration(migrations.Migration):
                 ("edited", models.PositiveIntegerField(default=0)),
                 ("present", models.PositiveIntegerField(default=0)),
                 ("refused", models.PositiveIntegerField(default=0)),
+                (
+                    "offensive",
+                    models.PositiveIntegerField(default=0, help_text="Rows that the file labels so, refused or not."),
+                ),
                 ("withdrawn_at", models.DateTimeField(null=True)),
                 (
                     "created_by",
@@ -178,19 +169,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="RefusedRow",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("line", models.PositiveIntegerField()),
                 ("reason", models.TextField()),
                 ("text", models.TextField()),
                 (
                     "source",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="refused_rows",
-                        to="common.import",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="refused_rows", to="common.import"
                     ),
                 ),
             ],

@@ -27,6 +27,12 @@ def percent(share: Any) -> str:
 
 
 @register.filter
+def likelihood(score: float) -> str:
+    """No model is certain, so rounding must not say that it is."""
+    return f"{min(max(score, 0.01), 0.99):.0%}"
+
+
+@register.filter
 def in_ten(share: float) -> str:
     tenths = round(share * 10)
     if tenths in (0, 10):

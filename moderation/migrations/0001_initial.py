@@ -17,10 +17,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Comment",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("external_id", models.CharField(max_length=255)),
                 ("author", models.CharField(blank=True, max_length=255)),
                 ("thread", models.CharField(blank=True, max_length=255)),
@@ -33,10 +30,7 @@ class Migration(migrations.Migration):
                 ("language", models.CharField(max_length=8)),
                 ("score", models.FloatField(help_text="1 where scoring failed, so that it is seen first.")),
                 ("flagged", models.BooleanField()),
-                (
-                    "model",
-                    models.CharField(blank=True, help_text="Empty where scoring failed.", max_length=60),
-                ),
+                ("model", models.CharField(blank=True, help_text="Empty where scoring failed.", max_length=60)),
                 ("awaits_neural", models.BooleanField(default=False)),
                 (
                     "status",
@@ -89,10 +83,7 @@ class Migration(migrations.Migration):
                         max_length=15,
                     ),
                 ),
-                (
-                    "detail",
-                    models.CharField(blank=True, help_text="The word-list entry that matched.", max_length=200),
-                ),
+                ("detail", models.CharField(blank=True, help_text="The word-list entry that matched.", max_length=200)),
                 (
                     "verdict",
                     models.CharField(
@@ -134,10 +125,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Retention",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("days", models.PositiveSmallIntegerField(blank=True, null=True)),
                 ("erases_labelled", models.BooleanField(default=False)),
             ],
@@ -145,10 +133,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Site",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=100, unique=True)),
                 (
                     "is_sample",
@@ -194,19 +179,10 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="AuditDraw",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("share", models.FloatField(help_text="The chance that it had of being drawn.")),
-                (
-                    "passed",
-                    models.BooleanField(help_text="Whether it was approved with no person seeing it."),
-                ),
-                (
-                    "comment",
-                    models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to="moderation.comment"),
-                ),
+                ("passed", models.BooleanField(help_text="Whether it was approved with no person seeing it.")),
+                ("comment", models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, to="moderation.comment")),
                 (
                     "example",
                     models.ForeignKey(
@@ -221,10 +197,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Decision",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
                     "action",
                     models.CharField(
@@ -296,10 +269,7 @@ class Migration(migrations.Migration):
                         blank=True, help_text="The prefix of the API key that asked for it.", max_length=16
                     ),
                 ),
-                (
-                    "batch",
-                    models.UUIDField(help_text="Shared by what was decided, and is undone, as one.", null=True),
-                ),
+                ("batch", models.UUIDField(help_text="Shared by what was decided, and is undone, as one.", null=True)),
                 ("before", models.JSONField(help_text="The state that an undo puts back.", null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -325,9 +295,7 @@ class Migration(migrations.Migration):
                 (
                     "comment",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
-                        to="moderation.comment",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="decisions", to="moderation.comment"
                     ),
                 ),
                 (
@@ -344,14 +312,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="EarlierText",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
-                (
-                    "edition",
-                    models.PositiveIntegerField(help_text="Null if it arrived after a newer one.", null=True),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("edition", models.PositiveIntegerField(help_text="Null if it arrived after a newer one.", null=True)),
                 ("digest", models.CharField(max_length=32)),
                 (
                     "status",
@@ -374,26 +336,19 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Note",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("text", models.TextField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "by",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
                     ),
                 ),
                 (
                     "comment",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="notes",
-                        to="moderation.comment",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="notes", to="moderation.comment"
                     ),
                 ),
             ],
@@ -401,14 +356,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Report",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
-                (
-                    "kind",
-                    models.CharField(choices=[("report", "Report"), ("appeal", "Appeal")], max_length=10),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(choices=[("report", "Report"), ("appeal", "Appeal")], max_length=10)),
                 ("edition", models.PositiveIntegerField()),
                 ("reporter", models.CharField(blank=True, max_length=255)),
                 ("message", models.TextField(blank=True)),
@@ -416,9 +365,7 @@ class Migration(migrations.Migration):
                 (
                     "comment",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="reports",
-                        to="moderation.comment",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="reports", to="moderation.comment"
                     ),
                 ),
             ],
@@ -436,28 +383,19 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="AuthorRule",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("author", models.CharField(max_length=255)),
                 (
                     "standing",
                     models.CharField(
-                        choices=[
-                            ("trusted", "Trusted"),
-                            ("watched", "Always reviewed"),
-                            ("banned", "Banned"),
-                        ],
+                        choices=[("trusted", "Trusted"), ("watched", "Always reviewed"), ("banned", "Banned")],
                         max_length=10,
                     ),
                 ),
                 (
                     "site",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="author_rules",
-                        to="moderation.site",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="author_rules", to="moderation.site"
                     ),
                 ),
             ],
@@ -465,14 +403,8 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="ApiKey",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
-                (
-                    "prefix",
-                    models.CharField(help_text="Enough of the key to tell it from the others.", max_length=16),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("prefix", models.CharField(help_text="Enough of the key to tell it from the others.", max_length=16)),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 ("scopes", models.JSONField()),
                 ("requests_a_minute", models.PositiveIntegerField(default=60000)),
@@ -489,20 +421,14 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Tally",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("day", models.DateField()),
                 ("language", models.CharField(max_length=8)),
                 ("received", models.BigIntegerField()),
                 ("flagged", models.BigIntegerField()),
                 ("pending", models.BigIntegerField()),
                 ("reported", models.BigIntegerField()),
-                (
-                    "judged",
-                    models.BigIntegerField(help_text="Approved, or rejected as offensive, by a person."),
-                ),
+                ("judged", models.BigIntegerField(help_text="Approved, or rejected as offensive, by a person.")),
                 ("overruled", models.BigIntegerField()),
                 ("reviewed", models.BigIntegerField(help_text="Decided after waiting in a queue.")),
                 ("review_seconds", models.BigIntegerField()),
@@ -517,10 +443,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Delivery",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID"),
-                ),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("due_at", models.DateTimeField(help_text="Null once delivered or given up.", null=True)),
                 ("delivered_at", models.DateTimeField(null=True)),
@@ -528,17 +451,13 @@ class Migration(migrations.Migration):
                 (
                     "decision",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="moderation.decision",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="moderation.decision"
                     ),
                 ),
                 (
                     "site",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="deliveries",
-                        to="moderation.site",
+                        on_delete=django.db.models.deletion.CASCADE, related_name="deliveries", to="moderation.site"
                     ),
                 ),
             ],
@@ -569,9 +488,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="decision",
             index=models.Index(
-                condition=models.Q(("batch__isnull", False)),
-                fields=["batch", "id"],
-                name="decisions_by_batch",
+                condition=models.Q(("batch__isnull", False)), fields=["batch", "id"], name="decisions_by_batch"
             ),
         ),
         migrations.AddIndex(
@@ -603,9 +520,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="comment",
             index=models.Index(
-                condition=models.Q(("awaits_neural", True)),
-                fields=["language", "id"],
-                name="comments_for_neural",
+                condition=models.Q(("awaits_neural", True)), fields=["language", "id"], name="comments_for_neural"
             ),
         ),
         migrations.AddConstraint(

@@ -52,15 +52,14 @@ def dashboard(request: PersonRequest) -> HttpResponse:
             keys = (row["day"], sites[row["site_id"]], LANGUAGE_NAMES[row["language"]])
             for sums in (total, *(group[key] for group, key in zip(groups.values(), keys, strict=True))):
                 sums.update(counts)
-    oldest = [
-        Selection(queue, "oldest", **narrowing).in_order().filter(site__is_sample=False).first() for queue in WAITING
-    ]
+    samples = list(Site.objects.filter(is_sample=True).values_list("pk", flat=True))
+    oldest = [Selection(queue, "oldest", **narrowing).in_order().exclude(site__in=samples).first() for queue in WAITING]
     since = timezone.now() - timedelta(days=period)
     context = {
         "form": form,
         "total": _figures(total),
         "backlog": backlog,
-        "oldest": min((one.waiting_since or one.received_at for one in oldest if one), default=None),
+        "oldest": min((one.received_at for one in oldest if one), default=None),
         "tables": {
             title: [(key, _figures(counts)) for key, counts in groups[title].items()]
             for title in ("Site", "Language", "Day")

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
+from classifiers.models import Promotion
 from common.deck import HandForm
 from common.forms import IdField, cleaned
 from common.models import User
@@ -116,6 +117,7 @@ def _deal(person: User, selection: Selection, hand: dict[str, Any], **extra: Any
 
 
 def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any]:
+    has_comments, has_samples = Comment.objects.exists(), Site.objects.filter(is_sample=True).exists()
     return {
         "selection": selection,
         "form": FilterForm(request.GET),
@@ -124,6 +126,7 @@ def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any
         "title": TABS.get(selection.queue, selection.queue.title()),
         "waits": selection.queue in WAITING,
         "verdicts": Verdict,
-        "has_comments": Comment.objects.exists(),
-        "has_samples": Site.objects.filter(is_sample=True).exists(),
+        "has_comments": has_comments,
+        "has_samples": has_samples,
+        "untaught": request.user.is_admin and has_comments and not has_samples and not Promotion.objects.exists(),
     }

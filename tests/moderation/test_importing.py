@@ -6,9 +6,8 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from annotation.models import Card
-from common import bulk
 from common.files import ReadOptions
-from common.imports import receive_file, run_import, start_import
+from common.imports import ROWS_PER_STEP, receive_file, run_import, start_import
 from common.jobs import recover_jobs
 from common.models import Import
 from moderation.importing import import_comments
@@ -66,7 +65,7 @@ def test_a_youtube_download_keeps_authors_threads_and_parents(site):
 
 
 def test_an_import_whose_worker_died_goes_on_where_it_stopped(site, monkeypatch):
-    monkeypatch.setattr(bulk, "ROWS_PER_STEP", 4)
+    monkeypatch.setitem(ROWS_PER_STEP, "comments", 4)
     file = ContentFile("\n".join(["text", *distinct_abuse(10)]).encode(), "comments.csv")
     job = receive_file(file=file, kind="comments", destination={"site": site.pk}, by=None)
     start_import(job=job, options=ReadOptions(), in_worker=False)

@@ -20,7 +20,7 @@ def test_the_dashboards_figures_leave_out_samples(site, moderator):
     total = shown["total"]
     assert (total["received"], total["flagged"], total["overruled"], shown["backlog"]) == (5, 0.8, 0.5, 2)
     assert 600 <= total["seconds"] < 660
-    assert timezone.now() - shown["oldest"] >= timedelta(minutes=10)
+    assert shown["oldest"] == first.received_at
     assert {title: [key for key, _ in rows] for title, rows in shown["tables"].items()} == {
         "Site": ["News"],
         "Language": ["Tamil"],

@@ -57,13 +57,13 @@ def test_paging_visits_every_comment_once_and_in_order(site, order):
 )
 def test_search_crosses_scripts(site, text, query):
     arrive(site, text, "vera onnum illa")
-    assert found(q=query) == [text]
+    assert found(q=query) == found(q=query, site=site.pk) == [text]
 
 
 @pytest.mark.parametrize("query", ['"', "a OR b", "NEAR(x", "x:y", "'; --", "*", "\\", "%", "த" * 500])
 def test_search_syntax_is_only_text(site, query):
     arrive(site, HARMLESS)
-    assert found(q=query) == []
+    assert found(q=query) == found("approved", q=query) == []
 
 
 def test_search_follows_an_edit(api):

@@ -16,6 +16,7 @@ from common.commands import add_read_options, read_options
 from common.files import Row, read_table
 from common.progress_bar import progress_bar
 
+ROWS_PER_STEP = 5000
 PROBLEMS_SHOWN = 10
 
 
@@ -34,7 +35,7 @@ class Command(BaseCommand):
         output = ScoredCsv(sys.stdout, table.columns)
         done = 0
         with progress_bar() as show:
-            for rows in in_steps(self.noting_problems(table)):
+            for rows in in_steps(self.noting_problems(table), ROWS_PER_STEP):
                 found = scorer.assess(["" if row.problem else row.text for row in rows])
                 output.write(rows, found.languages, found.scores.tolist(), found.flagged.tolist())
                 done += len(rows)

@@ -1,0 +1,104 @@
+"""Taking comments in: a file beside Label Studio's import, the API beside bare views, and Perspective under load."""
+
+import statistics
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.comment_stream import stream, write_stream
+from benchmarks.label_studio import LabelStudio
+from benchmarks.support import data_folder_argument, print_table
+from benchmarks.timing import Connection, import_through_page, issue_key, median_seconds, seconds, time_command
+from tests.install import Install, wait_for
+
+SIZES = (5_000, 50_000, 500_000)
+BATCH = 1000
+CLIENTS, CALLS_EACH = 8, 500
+SITE = 1
+
+
+def compare_imports(admin: Connection, peer: LabelStudio, file: Path, size: int) -> list[Any]:
+    """Both from the upload's first byte until every row is stored."""
+    project = peer.new_project()
+    theirs = seconds(lambda: peer.import_file(project, file))
+    ours = seconds(lambda: import_through_page(admin, file, site=SITE))
+    with TemporaryDirectory() as folder:
+        alone = Install(folder)
+        alone.run("addsite", "News")
+        command, peak = time_command(alone, "import", file, "--site=News")
+    rates = [f"{size / taken:,.0f}" for taken in (theirs, ours, command)]
+    return [f"{size:,}", *rates[:2], f"{theirs / ours:.1f}×", rates[2], f"{peak} MB"]
+
+
+def compare_sending(api: Connection, comments: Iterator[dict[str, str]], size: int) -> list[Any]:
+    row: list[Any] = [f"{size:,}"]
+    for count, repeats in ((1, 500), (BATCH, 12)):
+        batches = [list(islice(comments, count)) for _ in range(2 * repeats + 2)]
+        bodies = [batch if count > 1 else batch[0] for batch in batches]
+        paths = {"bare": f"/bare/{SITE}/", "ours": "/api/v1/comments/"}
+        jobs = {
+            name: lambda path=path, bodies=bodies: api.post_json(path, bodies.pop()) for name, path in paths.items()
+        }
+        taken = median_seconds(jobs, repeats)
+        row += [f"{1000 * taken['bare']:.1f}", f"{1000 * taken['ours']:.1f}", f"{taken['bare'] / taken['ours']:.2f}"]
+    return row
+
+
+def analyze_under_load(install: Install, key: str, comments: Iterator[dict[str, str]]) -> list[str]:
+    texts = [[comment["text"] for comment in islice(comments, CALLS_EACH)] for _ in range(CLIENTS)]
+    together = threading.Barrier(CLIENTS)
+
+    def call_all(texts: list[str]) -> list[float]:
+        client, path = Connection.with_key(install, key), f"/v1alpha1/comments:analyze?key={key}"
+        as_coral = {"requestedAttributes": {"TOXICITY": {}}, "doNotStore": True, "dropUnsupportedAttributes": True}
+        together.wait()
+        return [seconds(lambda t=text: client.post_json(path, {"comment": {"text": t}, **as_coral})) for text in texts]
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        percentiles = statistics.quantiles([one for times in pool.map(call_all, texts) for one in times], n=100)
+    return [f"{1000 * percentiles[49]:.0f}", f"{1000 * percentiles[98]:.0f}"]
+
+
+def analyze_while_training(install: Install, key: str, comments: Iterator[dict[str, str]]) -> list[str]:
+    site = install.client(key)
+    run = site.post("runs/", json={"language": "ta", "model": "char-svm"}).json()["id"]
+    wait_for(lambda: site.get(f"runs/{run}/").json()["message"].startswith("Training"))
+    figures = analyze_under_load(install, key, comments)
+    assert site.get(f"runs/{run}/").json()["status"] == "running", "The training ended before the calls did."
+    return figures
+
+
+def main() -> None:
+    data = data_folder_argument(__doc__)
+    imports, sending, analyzing = [], [], []
+    with TemporaryDirectory() as scratch, LabelStudio(Path(scratch, "peer")) as peer:
+        labels = write_stream(data, Path(scratch, "labels.csv"), 10_000, labelled=True)
+        peer.import_file(peer.new_project(), write_stream(data, Path(scratch, "warm.csv"), 100))
+        for size in SIZES:
+            file, comments = write_stream(data, Path(scratch, f"{size}.csv"), size), stream(data, "sent")
+            settings = {"DJANGO_SETTINGS_MODULE": "benchmarks.baseline.settings"}
+            with TemporaryDirectory() as folder, Install(folder, **settings) as install:
+                install.add_site()
+                install.add_person("admin", "admin")
+                key = issue_key(install, SITE)
+                admin = Connection.signed_in(install.serve(), "admin")
+                import_through_page(admin, Path(scratch, "warm.csv"), site=SITE)
+                imports.append(compare_imports(admin, peer, file, size))
+                sending.append(compare_sending(Connection.with_key(install, key), comments, size))
+                idle = analyze_under_load(install, key, comments)
+                install.run("import", labels, "--language=ta")
+                analyzing.append([f"{size:,}", *idle, *analyze_while_training(install, key, comments)])
+    headings = ["Rows", "Label Studio", "Muram, by upload", "Ratio", "`muram import`", "Its peak memory"]
+    print_table("Import, rows a second", headings, imports)
+    headings = ["Stored", "One: bare", "One: Muram", "Rate ratio", "1,000: bare", "1,000: Muram", "Rate ratio"]
+    print_table("Sending comments, median ms", headings, sending)
+    headings = ["Stored", "Median", "99th percentile", "Median, training", "99th percentile, training"]
+    print_table(f"comments:analyze under {CLIENTS} clients, ms", headings, analyzing)
+
+
+if __name__ == "__main__":
+    main()

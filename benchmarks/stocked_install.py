@@ -1,0 +1,49 @@
+"""An install as it would be after a while: comments, people's decisions, reports, labels and a trained model."""
+
+from itertools import islice
+from pathlib import Path
+
+from benchmarks.comment_stream import stream, write_stream
+from benchmarks.timing import Connection, Deck, issue_key, time_command
+from tests.install import Install, wait_for
+
+SITE, SMALL_SITE = 1, 2
+COMMENTS_A_LABEL = 20
+DECIDED_BY_HAND = 60
+
+
+class Stocked:
+    def __init__(self, install: Install, data_folder: Path, size: int) -> None:
+        self.install, self.size, self.comments = install, size, stream(data_folder, "sent")
+        self.commands: dict[str, tuple[float, int]] = {}
+        for name in ("News", "Small"):
+            install.run("addsite", name)
+        install.add_person("chief", "moderator", "annotator", "admin")
+        self.key = issue_key(install, SITE)
+        # The small site's few comments are the oldest, which is the worst case for a filter on it.
+        install.run("import", write_stream(data_folder, install.folder / "small.csv", 300), "--site=Small")
+        comments = write_stream(data_folder, install.folder / "comments.csv", size)
+        labels = write_stream(data_folder, install.folder / "labels.csv", size // COMMENTS_A_LABEL, labelled=True)
+        self.time_command("import comments", "import", comments, "--site=News")
+        self.time_command("import labels", "import", labels)
+        self.time_command("train", "train", "--language=ta")
+        self.time_command("score", "score", comments)
+
+    def time_command(self, title: str, *arguments: object) -> None:
+        self.commands[title] = time_command(self.install, *arguments)
+
+    def serve(self) -> None:
+        self.install.serve()
+        self.person = Connection.signed_in(self.install, "chief")
+        self.api = Connection.with_key(self.install, self.key)
+        self.sent = self.api.post_json("/api/v1/comments/", list(islice(self.comments, 100)))
+        for comment in self.sent[:60]:
+            self.api.post_json("/api/v1/reports/", {"comment": comment["id"], "message": "rude"})
+        for queue in ("useful", "audit", "suspect"):
+            wait_for(lambda queue=queue: self.person.post_form(f"/label/queues/{queue}/next/")["cards"].strip(), 900, 1)
+        self.moderating = Deck(self.person, "/queue/pending/next/", "/queue/pending/decide/{}/", "offensive")
+        self.labelling = Deck(self.person, "/label/queues/useful/next/", "/label/cards/{}/", "offensive")
+        auditing = Deck(self.person, "/label/queues/audit/next/", "/label/cards/{}/", "not_offensive")
+        for _ in range(DECIDED_BY_HAND):
+            self.moderating.answer()
+            auditing.answer()

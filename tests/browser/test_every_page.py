@@ -1,0 +1,55 @@
+"""Every page, on an install whose every text holds HTML: it stays text, axe finds nothing serious, and it fits."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.corpus import ABUSIVE, labelled_comments, write_csv
+
+HTML = "\"'><img src=x id=injected><script>document.title='ran'</script>"
+WITH_HTML = """/queue/pending/ /queue/reported/ /queue/pending/list/ /queue/all/list/?q=punda /comments/1/
+    /comments/1/erase/ /log/ /dashboard/ /label/queues/useful/ /data/ /data/1/ /data/imports/1/ /sites/ /sites/1/"""
+OTHERS = """/upload/ /label/ /label/add/ /label/agreement/ /label/guidelines/ /data/imports/ /models/ /models/ta/
+    /models/ta/train/ /models/runs/1/ /sites/1/thresholds/ta/ /sites/1/words/ /sites/1/authors/ /sites/1/keys/
+    /sites/1/webhook/ /people/ /people/1/ /account/ /retention/ /status/ /login/ /missing/"""
+LOOKS = {
+    "light": {},
+    "dark phone": {"color_scheme": "dark", "viewport": {"width": 380, "height": 760}},
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stocked(install):
+    install.add_person("chief", "moderator", "annotator", "admin")
+    rows = [(f"{text} {HTML}", label) for text, label in labelled_comments(90)]
+    install.run("import", write_csv(install.folder / "l.csv", ["text", "label"], [*rows, (HTML, "")]), "--language=ta")
+    install.run("train", "--language=ta", "--promote=always")
+    site = install.add_site(f"<b id=injected>{HTML}"[:100])
+    fields = {"author": HTML, "thread": HTML, "url": "javascript:document.title='ran'", "parent": "0"}
+    site.send_comments([{"id": n, "text": f"{ABUSIVE} {'ஆ' * 90 * n} {HTML}", **fields} for n in range(2)])
+    site.post("reports/", json={"comment": 1, "reporter": HTML, "message": HTML})
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_every_page(open_page, look):
+    page, faults = open_page("chief", **LOOKS[look]), {}
+    for address in (*WITH_HTML.split(), *OTHERS.split()):
+        page.goto(address)
+        if address in WITH_HTML.split():
+            expect(page.locator("main")).to_contain_text("<img src=x id=injected>")
+        expect(page.locator("#injected, a[href^=javascript]")).to_have_count(0)
+        violations = Axe().run(page).response["violations"]
+        serious = [
+            (one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")
+        ]
+        if serious or page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults[address] = serious or "wider than the window"
+    assert not faults
+
+
+def test_the_api_reference_is_served_locally(install, open_page):
+    page, addresses = open_page(), []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.goto("/api/docs/")
+    expect(page.get_by_text("Send or edit one comment, or a list")).to_be_visible()
+    assert all(address.startswith(install.url) for address in addresses)
