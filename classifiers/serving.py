@@ -35,6 +35,9 @@ _serving: Serving | None = None
 def serving() -> Serving:
     global _serving
     state = select_rows(IN_USE)
+    # A retry can wait long on a storage that is away, so only one request waits for it.
+    if _serving is not None and _serving.state == state and _loading.locked():
+        return _serving
     with _loading:
         if _serving is None or _serving.state != state or time.monotonic() > _serving.retry_at:
             _serving = _load(list(ModelVersion.objects.filter(pk__in=[row[0] for row in state])), state)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import hashlib
 import logging
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING
@@ -59,17 +61,11 @@ def store_model(version: ModelVersion, model: TextClassifier) -> None:
 
 def load_version(version: ModelVersion) -> TextClassifier:
     """Records on the version whether it loads, for the status page."""
-    from classifiers.ml.base import ModelError
-    from classifiers.ml.storage import load_model
-
     if not version.number:
         return build("starter", language=version.language)
     try:
-        if not file_is_sound(version):
-            raise ModelError(DAMAGED)
-        with version.file.open("rb") as file:
-            model = load_model(file)
-    except ModelError as error:
+        model = _read_model(version)
+    except Unloadable as error:
         logger.error("The model %s cannot be loaded: %s", version.name, error)
         _record_problem(version, str(error))
         raise Unloadable(f"{version.name} cannot be loaded. {error}") from None
@@ -77,14 +73,19 @@ def load_version(version: ModelVersion) -> TextClassifier:
     return model
 
 
-def file_is_sound(version: ModelVersion) -> bool:
-    if not version.file:
-        return not version.number
+def file_problem(version: ModelVersion) -> str:
+    """Why its file is not the one that was stored, or ""."""
+    if not version.number:
+        return ""
     try:
-        with version.file.open("rb") as file:
-            return _checksum(file) == version.checksum
-    except OSError:
-        return False
+        with _checked_file(version):
+            return ""
+    except Unloadable as error:
+        return str(error)
+
+
+def file_is_sound(version: ModelVersion) -> bool:
+    return not file_problem(version)
 
 
 def promote(*, version: ModelVersion, by: User | None) -> None:
@@ -128,6 +129,37 @@ def prune_model_files() -> None:
             ModelVersion.objects.filter(pk__in=[version.pk for version in old]).update(file="")
         for version in old:
             version.file.delete(save=False)
+
+
+def _read_model(version: ModelVersion) -> TextClassifier:
+    from classifiers.ml.base import ModelError
+    from classifiers.ml.storage import load_model
+
+    with _checked_file(version) as file:
+        try:
+            return load_model(file)
+        except ModelError as error:
+            raise Unloadable(str(error)) from None
+        except Exception as error:
+            # Such as an upgraded library that no longer reads it. Another model must answer all the same.
+            logger.exception("Loading %s failed", version.name)
+            raise Unloadable(f"An unexpected {type(error).__name__} stopped it. Roll back or retrain.") from None
+
+
+@contextmanager
+def _checked_file(version: ModelVersion) -> Iterator[IO[bytes]]:
+    if not version.file.name:
+        raise Unloadable(DAMAGED)
+    try:
+        with version.file.storage.open(version.file.name) as file:
+            if _checksum(file) != version.checksum:
+                raise Unloadable(DAMAGED)
+            file.seek(0)
+            yield file
+    except FileNotFoundError:
+        raise Unloadable(DAMAGED) from None
+    except OSError as error:
+        raise Unloadable(f"Its file cannot be read: {error.strerror}.") from None
 
 
 def _latest_adapted(language: str) -> ModelVersion | None:

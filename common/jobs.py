@@ -11,9 +11,11 @@ from typing import Any, TypeVar
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
+from django.utils.text import capfirst
 
 from common.errors import Refused
 from common.files import FileError
+from common.incidents import note_incident
 from common.models import UNFINISHED, Job, JobStatus
 from common.workers import MESSAGE_SECONDS, wake
 
@@ -138,6 +140,9 @@ def recover_jobs(model: type[Job]) -> None:
             still_late.update(status=JobStatus.FAILED, message=message, finished_at=timezone.now())
         elif still_late.update(status=JobStatus.QUEUED, lease_until=_after(MESSAGE_SECONDS / 3)):
             wake(job.task_name, job.pk, queue=job.queue)
+            if job.status == JobStatus.RUNNING:
+                name = f"{capfirst(model._meta.verbose_name)} {job.pk}"
+                note_incident(f"lost {job.queue}", f"{name} lost its worker, and was queued again.")
 
 
 def _after(seconds: float) -> datetime:

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 QUEUES = ("quick", "imports", "neural", "training")
 SCHEDULER = "scheduler"
+EVERY_WORKER = (*QUEUES, SCHEDULER)
 HEARTBEAT_SECONDS = 2
 PRESENCE_SECONDS = 8
 # The sweep sends a message again for as long as its work waits, so an old one is of no use.
@@ -52,7 +53,7 @@ def announce_presence(names: Sequence[str]) -> None:
 def present_workers() -> set[str] | None:
     """The queues that have a worker, and the scheduler. None when Redis cannot be asked."""
     try:
-        found = caches["presence"].get_many([f"worker:{name}" for name in (*QUEUES, SCHEDULER)])
+        found = caches["presence"].get_many([f"worker:{name}" for name in EVERY_WORKER])
     except Exception:
         return None
     return {key.removeprefix("worker:") for key in found}

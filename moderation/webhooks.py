@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from common.bulk import insert_columns
 from common.hashing import long_hash
+from common.incidents import note_incident
 from moderation.models import Decision, Delivery, Site
 
 logger = logging.getLogger(__name__)
@@ -113,9 +114,14 @@ def _attempt(delivery: Delivery) -> bool:
         delivery.result = f"HTTP {status}" + (". Redirects are not followed." if 300 <= status < 400 else "")
     except Unreachable as error:
         delivered, delivery.result = False, str(error)
+    except ValueError:
+        delivered, delivery.result = False, "Its address is not valid."
     waits = () if delivered else RETRY_SECONDS[delivery.attempts :]
     delivery.due_at = timezone.now() + timedelta(seconds=waits[0]) if waits else None
     delivery.delivered_at = now if delivered else None
     delivery.attempts += 1
     delivery.save(update_fields=["due_at", "delivered_at", "attempts", "result"])
+    if not delivered and not waits:
+        message = f"A webhook to {delivery.site} was given up. Replay it from the site's webhook page."
+        note_incident(f"webhook {delivery.site_id}", message)
     return delivered

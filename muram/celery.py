@@ -29,6 +29,8 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 5} if settings.REDIS_URL else {},
     worker_prefetch_multiplier=1,
+    # Nothing is acknowledged late, so this only spares the log a warning at each lost connection.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,

@@ -4,12 +4,14 @@ import os
 import sys
 
 from muram import __version__
-from muram.home import create_home, home_folder
+from muram.environment import environment_problem
+from muram.home import create_home, hold_home, home_folder
 
 # These read no database, or only one that is already there, and create no data folder.
 STANDALONE = {"score", "evaluate", "build_starters", "help"}
-# These decide for themselves which migrations to apply.
-UNMIGRATED = {"serve", "restore", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check"}
+MIGRATION_COMMANDS = {"migrate", "makemigrations", "showmigrations", "sqlmigrate"}
+# These need no migrations, or decide for themselves which to apply.
+UNMIGRATED = {"serve", "probe", "backup", "restore", "check"} | MIGRATION_COMMANDS
 
 
 def main() -> None:
@@ -17,6 +19,8 @@ def main() -> None:
     if arguments in (["--version"], ["version"]):
         print(__version__)
         return
+    if problem := environment_problem():
+        sys.exit(problem)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "muram.settings")
     os.umask(0o077)
     supervised = bool(os.environ.get("MURAM_SUPERVISED"))
@@ -29,6 +33,9 @@ def main() -> None:
     if command not in STANDALONE:
         try:
             create_home()
+            hold_home(alone=command == "restore")
+        except BlockingIOError:
+            sys.exit(f"Muram is running on the data folder {home_folder()}. Stop it first.")
         except OSError as error:
             sys.exit(f"Cannot use the data folder {home_folder()}: {error.strerror}. Set MURAM_HOME.")
 

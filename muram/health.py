@@ -6,21 +6,25 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Count, Min, QuerySet
 from django.utils import timezone
 
 from classifiers.ml.languages import LANGUAGES
 from classifiers.models import ModelVersion, TrainingRun
 from classifiers.serving import serving
-from classifiers.versions import DAMAGED, active_version, file_is_sound
+from classifiers.versions import active_version, file_problem
+from common.bulk import select_rows
+from common.incidents import incidents_since
 from common.models import UNFINISHED, Import, JobStatus
-from common.workers import QUEUES, SCHEDULER, present_workers
+from common.workers import EVERY_WORKER, SCHEDULER, present_workers
 from moderation.models import Delivery, Site
 from moderation.policy import Thresholds
 from moderation.rescoring import neural_backlog
 
 LOW_DISK_BYTES = 500 * 2**20
 RECENT = timedelta(days=1)
+PROCESS_STARTED = timezone.now()
 WITHOUT = {
     "quick": "The quick worker is not running: webhooks, labelling queues and recovery are waiting.",
     "imports": "The imports worker is not running: uploaded files are waiting.",
@@ -38,11 +42,13 @@ class Health:
     versions: list[ModelVersion]
     free_bytes: int
     troubles: list[str]
+    # What broke within the last day, newest first.
+    incidents: list[tuple[datetime, str]]
 
 
 def check_health() -> Health:
     present = present_workers()
-    workers = {name: name in (present or ()) for name in (*QUEUES, SCHEDULER)}
+    workers = {name: name in (present or ()) for name in EVERY_WORKER}
     versions = [active_version(language) for language in LANGUAGES]
     folders = {folder for folder in (settings.MURAM_HOME, settings.MEDIA_ROOT / "models") if Path(folder).exists()}
     free = min(shutil.disk_usage(folder).free for folder in folders)
@@ -58,7 +64,18 @@ def check_health() -> Health:
         "neural scores": _waiting(neural_backlog(), "received_at"),
         "webhooks": _waiting(Delivery.objects.filter(due_at__isnull=False), "decision__created_at"),
     }
-    return Health(workers, work, versions, free, [*troubles, *_model_troubles(), *_job_troubles(), *_site_troubles()])
+    troubles += [*_model_troubles(), *_job_troubles(), *_site_troubles()]
+    return Health(workers, work, versions, free, troubles, _incidents())
+
+
+def _incidents() -> list[tuple[datetime, str]]:
+    since = timezone.now() - RECENT
+    incidents = incidents_since(since)
+    if connection.vendor == "postgresql":
+        ((started,),) = select_rows("SELECT pg_postmaster_start_time()")
+        if started > max(since, PROCESS_STARTED):
+            incidents.append((started, "PostgreSQL was restarted."))
+    return sorted(incidents, reverse=True)
 
 
 def _waiting(rows: QuerySet, since: str) -> tuple[int, datetime | None]:
@@ -69,7 +86,7 @@ def _waiting(rows: QuerySet, since: str) -> tuple[int, datetime | None]:
 def _model_troubles() -> list[str]:
     in_use = ModelVersion.objects.filter(active=True) | ModelVersion.objects.filter(answers_requests=True)
     # A neural file is too large to read on each look; its worker reports when it fails to load.
-    problems = {one: one.problem or ("" if one.neural or file_is_sound(one) else DAMAGED) for one in in_use}
+    problems = {one: one.problem or ("" if one.neural else file_problem(one)) for one in in_use}
     return [f"The model {version.name} cannot be loaded. {problem}" for version, problem in problems.items() if problem]
 
 
@@ -92,7 +109,10 @@ def _site_troubles() -> list[str]:
                     f"Auto-reject for {LANGUAGES[language]} on {site} is suspended, because the model changed. "
                     "Confirm its thresholds."
                 )
-        failing = site.webhook_url and site.deliveries.filter(due_at__isnull=False, attempts__gt=0).first()
+        failing = (
+            site.webhook_url
+            and site.deliveries.filter(due_at__isnull=False, attempts__gt=0).order_by("-due_at").first()
+        )
         if failing:
             troubles.append(f"Webhooks to {site} are failing. {failing.result}")
     return troubles

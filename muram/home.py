@@ -4,7 +4,10 @@ import os
 import secrets
 from pathlib import Path
 
+from filelock import FileLock
 from platformdirs import user_data_path
+
+from muram.durable import written_whole
 
 
 def home_folder() -> Path:
@@ -14,19 +17,25 @@ def home_folder() -> Path:
 def create_home() -> None:
     home = home_folder()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if (home / "secret").exists():
-        return
-    draft = home / f"secret-{secrets.token_hex(4)}"
-    draft.write_text(secrets.token_urlsafe(50))
-    try:
-        # A link appears whole, and fails if another process got there first.
-        (home / "secret").hardlink_to(draft)
-    except FileExistsError:
-        pass
-    finally:
-        draft.unlink()
+    if not stored_secret():
+        with FileLock(home / "secret.lock"):
+            if not stored_secret():
+                replace_secret(secrets.token_urlsafe(50))
+
+
+def hold_home(*, alone: bool) -> None:
+    """For as long as this process or a fork of it lives. Raises BlockingIOError if it cannot be alone."""
+    import fcntl
+
+    descriptor = os.open(home_folder() / "use.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
 
 
 def stored_secret() -> str:
     path = home_folder() / "secret"
     return path.read_text().strip() if path.exists() else ""
+
+
+def replace_secret(secret: str) -> None:
+    with written_whole(home_folder() / "secret") as file:
+        file.write(secret.encode())

@@ -10,7 +10,7 @@ from django.utils.crypto import constant_time_compare
 
 from classifiers.serving import serving
 from common.roles import PersonRequest, Role, role_required
-from common.workers import QUEUES, SCHEDULER, present_workers
+from common.workers import EVERY_WORKER, present_workers
 from moderation.models import Tally
 from moderation.queues import waiting_counts
 from moderation.states import WAITING
@@ -27,7 +27,7 @@ def health(request: HttpRequest) -> HttpResponse:
 def readiness(request: HttpRequest) -> HttpResponse:
     """200 once the background work runs too."""
     serving()
-    missing = sorted({*QUEUES, SCHEDULER} - (present_workers() or set()))
+    missing = sorted(set(EVERY_WORKER) - (present_workers() or set()))
     return JsonResponse({"status": "waiting" if missing else "ok", "missing": missing}, status=503 if missing else 200)
 
 

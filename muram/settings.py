@@ -84,11 +84,10 @@ STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
 # Storage
+SQLITE_FILE = MURAM_HOME / "muram.sqlite3"
 _database_url = env.str("DATABASE_URL", "")
 _database: dict[str, Any] = (
-    env.db_url_config(_database_url)
-    if _database_url
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": MURAM_HOME / "muram.sqlite3"}
+    env.db_url_config(_database_url) if _database_url else {"ENGINE": "django.db.backends.sqlite3", "NAME": SQLITE_FILE}
 )
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
@@ -104,12 +103,11 @@ DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS"
 
 _bucket = env.str("MURAM_S3_BUCKET", "")
 MEDIA_ROOT = MURAM_HOME / "files"
-FILE_UPLOAD_PERMISSIONS, FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o600, 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024 * 1024
 STORAGES = {
-    "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": {"bucket_name": _bucket}}
+    "default": {"BACKEND": "muram.storage.bucket.BucketStorage", "OPTIONS": {"bucket_name": _bucket}}
     if _bucket
-    else {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    else {"BACKEND": "muram.storage.folder.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -202,7 +200,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "muram.logs.DiscreetFormatter"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
@@ -210,6 +208,8 @@ LOGGING = {
         "django": {"level": "ERROR", "handlers": []},
         "django.security": {"level": "CRITICAL"},
         "axes": {"level": "ERROR"},
+        # While Redis is away it would log five tracebacks every sweep. The workers say so in one line.
+        "celery.beat": {"level": "CRITICAL"},
         **{name: {"level": "INFO"} for name in ("muram", "moderation", "annotation", "classifiers", "common")},
     },
 }

@@ -1,17 +1,15 @@
 """Keep child processes running, and stop them all together."""
 
-import logging
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-logger = logging.getLogger(__name__)
 
 STOP_GRACE_SECONDS = 5
 SECONDS_BETWEEN_STARTS = 2
@@ -44,7 +42,7 @@ class Child:
             self.process.communicate()
 
 
-def supervise(children: list[Child], folder: Path) -> None:
+def supervise(children: list[Child], folder: Path, on_death: Callable[[Child, int], None]) -> None:
     """Run until Ctrl-C, SIGTERM or the terminal closing."""
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -54,19 +52,20 @@ def supervise(children: list[Child], folder: Path) -> None:
             child.start(folder)
         while not stopping.wait(0.2):
             for child in children:
-                _restart_if_dead(child, folder)
+                if status := _restart_if_dead(child, folder):
+                    on_death(child, status)
     finally:
         _stop(children)
 
 
-def _restart_if_dead(child: Child, folder: Path) -> None:
-    status = child.process and child.process.poll()
+def _restart_if_dead(child: Child, folder: Path) -> int | None:
+    """Returns the status that it ended with."""
+    status = child.process.poll() if child.process else None
     if status is None or time.monotonic() - child.started < SECONDS_BETWEEN_STARTS:
-        return
-    if status:
-        logger.warning("`muram %s` ended with status %s; restarting it", " ".join(child.arguments), status)
+        return None
     child.kill()
     child.start(folder)
+    return status
 
 
 def _stop(children: list[Child]) -> None:

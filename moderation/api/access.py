@@ -13,6 +13,10 @@ from rest_framework.request import Request
 from moderation.models import ApiKey
 from moderation.sites import find_key
 
+SECONDS_WITHOUT_REDIS = 5
+
+_uncounted_until = 0.0
+
 
 class BearerKey(BaseAuthentication):
     missing = "Send the site's API key in the header Authorization: Bearer KEY."
@@ -49,6 +53,9 @@ def check_scope(key: ApiKey, scope: str) -> None:
 
 def check_rate(key: ApiKey) -> None:
     """One counter for each clock minute. REST framework's own throttle keeps a list, and is not atomic."""
+    global _uncounted_until
+    if time.monotonic() < _uncounted_until:
+        return
     minute, second = divmod(int(time.time()), 60)
     counter = f"requests:{key.pk}:{minute}"
     try:
@@ -57,7 +64,8 @@ def check_rate(key: ApiKey) -> None:
         except ValueError:
             used = 1 if cache.add(counter, 1, 120) else cache.incr(counter)
     except (RedisError, ValueError):
-        # Redis being away must fail no request.
+        # Redis being away must fail no request, nor make each one wait for its time-out.
+        _uncounted_until = time.monotonic() + SECONDS_WITHOUT_REDIS
         return
     if used > key.requests_a_minute:
         raise Throttled(60 - second, f"This key may make {key.requests_a_minute:,} requests a minute.")

@@ -1,14 +1,17 @@
 import os
 import socket
 from argparse import ArgumentParser
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.db import connection
 from filelock import FileLock, Timeout
 
 from common.commands import Command as BaseCommand
+from common.incidents import note_incident
 from muram.accounts.people import setup_path
 from muram.supervisor import Child, supervise
 from muram.upgrade import upgrade
@@ -43,7 +46,14 @@ class Command(BaseCommand):
             self.stdout.flush()
             web = Child(["web", "--bind", f"fd://{listener.fileno()}"], inherits=(listener.fileno(),))
             workers = [Child(["worker", *queues]) for queues in WORKERS]
-            supervise([web, *workers, Child(["scheduler"])], settings.MURAM_HOME)
+            supervise([web, *workers, Child(["scheduler"])], settings.MURAM_HOME, report_death)
+
+
+def report_death(child: Child, status: int) -> None:
+    name = " ".join(takewhile(lambda word: not word.startswith("--"), child.arguments))
+    cause = f"signal {-status}" if status < 0 else f"status {status}"
+    note_incident(name, f"`muram {name}` died with {cause} and was started again.")
+    connection.close()
 
 
 def listen(bind: str) -> socket.socket:

@@ -7,9 +7,25 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.urls import reverse
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from classifiers.serving import warm_up
 from common.commands import Command as BaseCommand
+from common.incidents import note_incident
+from muram.logs import DiscreetFormatter
+
+
+class DiscreetLogger(Logger):
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        for handler in self.error_log.handlers:
+            handler.setFormatter(DiscreetFormatter())
+
+
+def notice_replacement(worker: Any) -> None:
+    if worker.age > worker.cfg.workers:
+        note_incident("web", "A process of `muram web` died and was started again.")
+        connection.close()
 
 
 class Server(BaseApplication):
@@ -47,8 +63,12 @@ class Command(BaseCommand):
                 "worker_class": "gthread",
                 "threads": 8,
                 "timeout": 120,
+                # A request sent just as an idle connection closes is lost, so outlast the usual 60 s of a proxy.
+                "keepalive": 75,
                 "graceful_timeout": 4,
                 "loglevel": "warning",
+                "logger_class": DiscreetLogger,
+                "post_worker_init": notice_replacement,
                 "umask": 0o077,
                 "control_socket_disable": True,
             }
