@@ -3,11 +3,14 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import requests
 
 ROOT = Path(__file__).parent.parent
@@ -45,6 +48,21 @@ class Install:
         )
         assert not check or done.returncode == 0, done.stderr
         return done
+
+    def python(self, code):
+        """What the code prints, run with Django set up."""
+        return self.run("shell", "--no-imports", "-c", code).stdout.strip()
+
+    def rows(self, sql):
+        """Read straight from the database, past all of Muram's code."""
+        url = self.environment.get("DATABASE_URL")
+        with closing(psycopg.connect(url) if url else sqlite3.connect(self.home / "muram.sqlite3", 60)) as database:
+            return database.execute(sql).fetchall()
+
+    def sign_in(self, name):
+        person = Person(self)
+        assert person.sign_in(name, PASSWORD).status_code == 302
+        return person
 
     def add_person(self, name, *roles):
         self.run("adduser", name, "--password-stdin", *(f"--role={role}" for role in roles), stdin=PASSWORD)
@@ -110,3 +128,19 @@ class Client(requests.Session):
 
     def comment(self, id):
         return self.get(f"comments/{id}/").json()
+
+
+class Person(requests.Session):
+    """Takes the paths of pages, and sends the CSRF token as the pages' scripts do."""
+
+    def __init__(self, install):
+        super().__init__()
+        self.install = install
+
+    def request(self, method, path, **options):
+        self.headers.update({"X-CSRFToken": self.cookies.get("csrftoken"), "Origin": self.install.url})
+        return super().request(method, f"{self.install.url}{path}", timeout=120, **options)
+
+    def sign_in(self, name, password):
+        self.get("/login/")
+        return self.post("/login/", {"username": name, "password": password}, allow_redirects=False)

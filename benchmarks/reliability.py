@@ -1,0 +1,43 @@
+"""What the soak and the random kills share. Their workload and checker are those of tests/faults."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.support import load, print_table
+from tests.faults.checker import breaches
+from tests.faults.deployment import Deployment
+from tests.faults.workload import Workload
+
+BREACHES, FAILURES = "promises broken", "unexpected answers"
+
+
+def real_texts(data_folder: Path) -> list[str]:
+    return [text for name in ("ta_dev", "ml_dev") for text in load(data_folder, f"dravidiancodemix/{name}").texts]
+
+
+def outcome(deployment: Deployment, workload: Workload) -> dict[str, object]:
+    broken = breaches(deployment, seconds=600)
+    comments, decisions, labels = deployment.acknowledged.counts()
+    webhooks = deployment.receiver.received
+    runs = deployment.install.rows("SELECT status, attempts FROM classifiers_trainingrun")
+    return {
+        "comments acknowledged": comments,
+        "decisions acknowledged": decisions,
+        "labels acknowledged": labels,
+        "webhooks received": len(webhooks),
+        "of them more than once": sum(times > 1 for times in webhooks.values()),
+        "training runs": dict(Counter(status for status, _ in runs)),
+        "of them started again": sum(attempts > 1 for _, attempts in runs),
+        "requests retried": dict(workload.retried) or 0,
+        "errors in the log": deployment.log.count(" ERROR ") + deployment.log.count(" CRITICAL "),
+        FAILURES: workload.unexpected or 0,
+        BREACHES: broken or 0,
+    }
+
+
+def conclude(outcomes: dict[str, dict[str, object]], also_none: tuple[str, ...] = ()) -> None:
+    """Prints them by set-up, and exits with 1 if anything went wrong."""
+    names = next(iter(outcomes.values()))
+    print_table("Outcome", ["", *outcomes], ([name, *(one[name] for one in outcomes.values())] for name in names))
+    sys.exit(any(one[name] for one in outcomes.values() for name in (BREACHES, FAILURES, *also_none)))

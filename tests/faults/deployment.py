@@ -1,0 +1,113 @@
+"""A served install with a site, its webhook receiver, people and labels, on either set-up."""
+
+import html
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from tests.corpus import labelled_comments
+from tests.faults.receiver import Receiver
+from tests.install import PASSWORD, Install, wait_for
+from tests.services import Postgres, Redis, free_port
+
+EMBEDDED, SERVICES = "SQLite", "PostgreSQL and Redis"
+CHILDREN = ("web", "quick", "imports", "training", "scheduler")
+MODERATORS = [f"moderator{number}" for number in range(4)]
+SET_UP = """
+from moderation.models import Scope, Site
+from moderation.sites import issue_key
+from moderation.webhooks import set_webhook
+from muram.accounts.people import add_person
+for name in {people}:
+    add_person(name=name, roles=[name.rstrip("0123456789")], password={password!r})
+site = Site.objects.create(name="News")
+set_webhook(site=site, url={url!r})
+print(issue_key(site=site, scopes=Scope.values), site.webhook_secret)
+"""
+
+
+@dataclass
+class Acknowledged:
+    """What Muram said that it had stored."""
+
+    # Text by id, verdict by comment and batch, and label by text.
+    comments: dict = field(default_factory=dict)
+    decisions: dict = field(default_factory=dict)
+    labels: dict = field(default_factory=dict)
+
+    def copy(self):
+        return Acknowledged(self.comments.copy(), self.decisions.copy(), self.labels.copy())
+
+    def counts(self):
+        return len(self.comments), len(self.decisions), len(self.labels)
+
+
+class Deployment:
+    def __init__(self, install, receiver, postgres, redis):
+        self.install, self.receiver, self.postgres, self.redis = install, receiver, postgres, redis
+        self.acknowledged, self.bind, self.seed, self.earlier_log = Acknowledged(), f"127.0.0.1:{free_port()}", 0, ""
+        code = SET_UP.format(people=["admin", *MODERATORS], password=PASSWORD, url=receiver.url)
+        self.key, receiver.secret = install.python(code).split()
+
+    def start(self):
+        self.install.serve(self.bind)
+        self.admin, *self.moderators = map(self.install.sign_in, ["admin", *MODERATORS])
+        labels = [{"text": text, "label": label, "language": "ta"} for text, label in labelled_comments(700)]
+        assert self.call("POST", "labels/", json={"labels": labels}).ok
+
+    def start_again(self):
+        """After `muram serve` itself was killed. Its children take a moment to let go of the port."""
+        self.install.process.wait()
+        wait_for(lambda: not any(f"127.0.0.1:{one.laddr.port}" == self.bind for one in _listeners()))
+        self.earlier_log = self.log
+        self.install.serve(self.bind)
+
+    @property
+    def log(self):
+        return self.earlier_log + self.install.output
+
+    def call(self, method, path, **options):
+        """On a new connection, since an old one may have died with its server."""
+        with self.install.client(self.key) as client:
+            return client.request(method, path, **options)
+
+    def status_page(self):
+        self.admin.close()
+        return html.unescape(self.admin.get("/status/").text)
+
+    def processes(self, word):
+        """The child of `muram serve` with this word in its command, then those that it forked."""
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(self.install.process.pid).children():
+                if word in (child.as_dict(["cmdline"])["cmdline"] or ()):
+                    return [child, *child.children()]
+        return []
+
+    def retrain(self, **options):
+        """With a new seed, so that the run is never skipped."""
+        self.seed += 1
+        return self.call("POST", "runs/", json={"language": "ta", "seed": self.seed, **options})
+
+    def finished(self, run):
+        path = f"runs/{run['id']}/"
+        wait_for(lambda: self.call("GET", path).json()["status"] not in ("queued", "running"), 600, 0.5)
+        return self.call("GET", path).json()
+
+
+@contextmanager
+def deployed(folder, setup):
+    with ExitStack() as stack:
+        postgres = redis = None
+        environment = {"MURAM_PRIVATE_WEBHOOKS": "true"}
+        if setup == SERVICES:
+            postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+            environment.update(DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url())
+        receiver = stack.enter_context(Receiver())
+        deployment = Deployment(stack.enter_context(Install(folder, **environment)), receiver, postgres, redis)
+        deployment.start()
+        yield deployment
+
+
+def _listeners():
+    return [one for one in psutil.net_connections("tcp4") if one.status == psutil.CONN_LISTEN]

@@ -1,0 +1,119 @@
+"""A site that sends comments and labels, and four moderators who decide, all retrying as real clients should."""
+
+import random
+import re
+import threading
+import time
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+import requests
+
+from tests.corpus import distinct_abuse, labelled_comments
+from tests.install import wait_for
+
+CARD = re.compile(r'data-id="(\d+)" data-revision="(\d+)" data-as-of="(\d*)"')
+MADE_UP = [*distinct_abuse(200), *(text for text, _ in labelled_comments(200, seed=2))]
+MOST_STEPS = 100_000
+BATCH_SIZES = (1, 1, 1, 1, 16)
+
+
+class Over(Exception):
+    """The workload ended while a request was still being retried."""
+
+
+class Workload:
+    """Runs within a `with` block, and for no longer than `seconds`. Each client rests for `pause` between steps."""
+
+    def __init__(self, deployment, texts=MADE_UP, *, pause=0.2, seconds=900):
+        self.deployment, self.texts, self.pause = deployment, texts, pause
+        self.acknowledged, self.deadline = deployment.acknowledged, time.monotonic() + seconds
+        self.ending, self.chance = threading.Event(), random.Random()
+        # The answers that were tried again, the failures that no fault excuses, and each kind's response times.
+        self.retried, self.unexpected, self.seconds = Counter(), [], defaultdict(list)
+        self.comments_taken_at = [time.monotonic()]
+
+    def __enter__(self):
+        site = [self.deployment.install.client(self.deployment.key) for _ in range(2)]
+        clients = [(self._send_comments, site[0], 1), (self._send_label, site[1], 5)]
+        clients += [(self._decide, moderator, 2) for moderator in self.deployment.moderators]
+        self.threads = [threading.Thread(target=self._repeat, args=client) for client in clients]
+        for thread in self.threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self.ending.set()
+        for thread in self.threads:
+            thread.join()
+
+    def wait_for_progress(self):
+        """Until more comments, decisions and labels have each been acknowledged."""
+        before = self.acknowledged.counts()
+        wait_for(lambda: self.unexpected or all(map(lambda a, b: a > b + 1, self.acknowledged.counts(), before)), 240)
+        assert not self.unexpected, self.unexpected
+
+    def longest_silence(self, since):
+        return max(later - earlier for earlier, later in pairwise(self.comments_taken_at) if later > since)
+
+    def _repeat(self, step, client, rests):
+        try:
+            for _ in range(MOST_STEPS):
+                self._rest(self.pause * rests)
+                step(client)
+        except Over:
+            return
+        except Exception as error:
+            self.unexpected.append(repr(error))
+
+    def _rest(self, seconds):
+        if self.ending.wait(seconds) or time.monotonic() > self.deadline:
+            raise Over
+
+    def _post(self, kind, client, path, *, allowed=(), **options):
+        while True:
+            try:
+                response = client.post(path, **options)
+            except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
+                self.retried["no answer"] += 1
+            else:
+                if response.status_code != 503:
+                    assert response.ok or response.status_code in allowed, (path, response.status_code, response.text)
+                    self.seconds[kind].append(response.elapsed.total_seconds())
+                    return response
+                self.retried["503"] += 1
+            self._rest(0.3)
+
+    def _new_text(self):
+        tag = "".join(self.chance.choice("kmnprtv") + self.chance.choice("aiu") for _ in range(8))
+        return tag, f"{self.chance.choice(self.texts)} {tag}"
+
+    def _send_comments(self, client):
+        texts = dict(self._new_text() for _ in range(self.chance.choice(BATCH_SIZES)))
+        sent = [{"id": id, "text": text, "author": id[:4], "thread": id[:2]} for id, text in texts.items()]
+        answers = self._post("comments", client, "comments/", json=sent).json()
+        assert [answer["id"] for answer in answers] == list(texts)
+        self.acknowledged.comments.update(texts)
+        self.comments_taken_at.append(time.monotonic())
+
+    def _send_label(self, client):
+        text, label = self._new_text()[1], self.chance.choice(["offensive", "not_offensive"])
+        # In a language that is not retrained, since these labels are noise.
+        self._post("labels", client, "labels/", json={"labels": [{"text": text, "label": label, "language": "en"}]})
+        self.acknowledged.labels[text] = label
+
+    def _decide(self, person):
+        script = {"headers": {"Accept": "application/json"}}
+        cards = CARD.findall(self._post("next cards", person, "/queue/pending/next/", **script).json()["cards"])
+        for comment, revision, as_of in cards:
+            verdict = self.chance.choice(["offensive"] * 8 + ["approve", "spam"])
+            form = {"action": verdict, "revision": revision, "as_of": as_of}
+            # A conflict answers the retry of a decision that was stored but never acknowledged.
+            answer = self._post(
+                "decisions", person, f"/queue/pending/decide/{comment}/", data=form, allowed=[409], **script
+            )
+            if answer.ok:
+                self.acknowledged.decisions[int(comment), answer.json()["undo"].replace("-", "")] = verdict
+            else:
+                self.retried["409"] += 1
+            self._rest(self.pause * 2)
