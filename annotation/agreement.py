@@ -1,8 +1,6 @@
 """How far annotators agree, over the comments that more than one of them labelled blind."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
-from itertools import permutations
 
 from django.db.models import Count
 
@@ -12,33 +10,26 @@ from annotation.models import Annotation, Kind
 @dataclass(frozen=True)
 class Agreement:
     comments: int
+    # None until both labels have been used, on two or more comments.
     alpha: float | None
     # Each annotator's name, how many of their labels were compared, and the share that matched.
     people: list[tuple[str, int, float]]
 
 
 def measure_agreement() -> Agreement:
-    blind = Annotation.objects.standing().filter(kind=Kind.BLIND).exclude(label="")
-    shared = blind.values("example").annotate(people=Count("by", distinct=True)).filter(people__gt=1)
-    votes: dict[int, dict[str, str]] = defaultdict(dict)
-    rows = blind.filter(example__in=shared.values("example")).order_by("pk")
-    for example, name, label in rows.values_list("example", "by__username", "label"):
-        votes[example][name] = label
-    compared: Counter[str] = Counter()
-    matched: Counter[str] = Counter()
-    for labels in votes.values():
-        for one, other in permutations(labels, 2):
-            compared[one] += 1
-            matched[one] += labels[one] == labels[other]
-    people = [(name, count, matched[name] / count) for name, count in sorted(compared.items())]
-    return Agreement(len(votes), _alpha(votes), people)
-
-
-def _alpha(votes: dict[int, dict[str, str]]) -> float | None:
-    """Undefined until both labels have been used on two or more comments."""
-    triples = [(name, example, label) for example, labels in votes.items() for name, label in labels.items()]
-    if len(votes) < 2 or len({label for *_, label in triples}) < 2:
-        return None
+    # Imported here: only this page needs them, and they would add a second to every start.
+    import pandas as pd
     from nltk.metrics.agreement import AnnotationTask
 
-    return AnnotationTask(triples).alpha()
+    blind = Annotation.objects.standing().filter(kind=Kind.BLIND).exclude(label="")
+    shared = blind.values("example").annotate(people=Count("by", distinct=True)).filter(people__gt=1)
+    rows = blind.filter(example__in=shared.values("example")).order_by("pk")
+    votes = pd.DataFrame(rows.values_list("by__username", "example", "label"), columns=["name", "example", "label"])
+    votes = votes.drop_duplicates(["name", "example"], keep="last")
+    pairs = votes.merge(votes, on="example", suffixes=("", "_other"))
+    pairs = pairs[pairs["name"] != pairs["name_other"]]
+    people = (pairs["label"] == pairs["label_other"]).groupby(pairs["name"]).agg(["size", "mean"])
+    comments = votes["example"].nunique()
+    defined = comments > 1 and votes["label"].nunique() > 1
+    alpha = AnnotationTask(list(votes.itertuples(index=False))).alpha() if defined else None
+    return Agreement(comments, alpha, list(people.itertuples(name=None)))

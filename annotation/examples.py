@@ -52,7 +52,6 @@ def _drawn_split(group: int) -> str:
 
 
 def move_example(*, text: str, language: str) -> None:
-    """A moderator corrected the language of this text."""
     example = Example.objects.filter(digest=long_hash(text))
     example.update(language=language, label_changed_at=timezone.now())
     Card.objects.filter(example__in=example).update(language=language)

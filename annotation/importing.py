@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.examples import NewText, ensure_examples
+from annotation.examples import NewText, ensure_examples, move_example
 from annotation.labels import add_imported_labels
 from annotation.models import Annotation
 from annotation.offers import offer_texts
@@ -36,7 +36,10 @@ def import_labels(job: Import, rows: list[Row]) -> Callable[[], Stored]:
         earlier = Annotation.objects.filter(upload=job, example__in=examples)
         in_this_file = dict(earlier.values_list("example", "label"))
         new = {}
-        for (row, _), example in zip(placed, examples, strict=True):
+        for (row, text), example in zip(placed, examples, strict=True):
+            if not example.label and example.language != text.language:
+                # It was queued under the router's guess, and the file knows better.
+                move_example(text=example.text, language=text.language)
             if example.pk not in in_this_file:
                 in_this_file[example.pk] = new[example] = str(row.label)
                 # Recorded even if it says nothing new, so that withdrawing another import leaves it standing.

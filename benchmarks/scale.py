@@ -30,7 +30,8 @@ PAGES = f"""
     /queue/reported/list/  /queue/approved/list/  /queue/approved/list/?order=risk
     /queue/approved/list/?site={SMALL_SITE}&language=ml  /queue/rejected/list/  /queue/all/list/
     /queue/all/list/?q=padam  /queue/all/list/?q=padam+super  /queue/all/list/?q=vaazhthu*  /queue/all/list/?q=absent
-    /queue/pending/list/?q=padam  /queue/all/list/?site={SITE}&author=reader1  /queue/all/list/?site={SITE}&thread=story1
+    /queue/pending/list/?q=padam  /queue/all/list/?site={SITE}&author=reader1
+    /queue/all/list/?site={SITE}&thread=story1
     /queue/rejected/list/?q=padam  /queue/all/list/?site={SMALL_SITE}&q=padam
     /comments/500/  /dashboard/  /log/  /log/?by=1  /log/?action=reopened  /log/?status=rejected
     /log/?site={SMALL_SITE}  /log/?q=padam  /log/?since=2020-01-01  /counts/  /upload/

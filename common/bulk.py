@@ -52,7 +52,7 @@ def insert_columns(model: type[models.Model], /, **columns: Any) -> list[int]:
         if database.vendor == "sqlite":
             # Quicker there than long statements. It has one writer at a time, so the ids are consecutive.
             assert database.in_atomic_block
-            cursor.executemany(insert + marks, rows)
+            cursor.executemany(insert + marks, list(rows))
             (last,) = database.connection.execute("SELECT last_insert_rowid()").fetchone()
             return list(range(last - count + 1, last + 1))
         ids: list[int] = []

@@ -43,6 +43,12 @@ def test_the_same_file_twice_adds_nothing_and_a_contradiction_is_refused(db):
     assert (counts(import_file("labels", content)), Annotation.objects.count()) == ((0, 3, 2), 2)
 
 
+def test_a_files_language_replaces_the_guess_under_which_a_text_was_queued(db):
+    import_file("texts", f"text\n{HARMLESS}\n")
+    import_file("labels", f"text,label\n{HARMLESS},NOT\n", language="ml")
+    assert Example.objects.get().language == Card.objects.get().language == "ml"
+
+
 def test_withdrawing_an_import_leaves_what_others_said(annotator):
     texts = [text for text, _ in labelled_comments(3)]
     wrong = import_file("labels", "text,label\n" + "".join(f"{text},OFF\n" for text in texts))
