@@ -19,7 +19,7 @@ ABUSIVE_SECTIONS = ("insult", "obscene")
 # Words that score under these log-odds count for nothing.
 FLOOR = -2.5
 STRENGTH = 60.0
-LISTED_IMPORTANCE = 5.0
+LISTED_IMPORTANCE, IDENTITY_IMPORTANCE = 5.0, 50.0
 RESPELLINGS = (("th", "t"), ("th", "dh"), ("oo", "u"), ("aa", "a"), ("ee", "i"), ("zh", "l"), ("kk", "k"))
 # A shorter word, respelled or moved to another language, is too often an innocent one.
 SHORTEST_RESPELLED, SHORTEST_BORROWED, SHORTEST_IN_ENGLISH, SHORTEST_STEM = 7, 6, 4, 5
@@ -42,14 +42,14 @@ def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
     # A soft label is an offensive and a harmless copy that share the word's importance.
     reading = read(list(taught) * 2)
     labels = np.repeat([1, 0], len(taught))
-    importance = np.concatenate([severities * importances, (1 - severities) * importances])
+    shares = np.concatenate([severities * importances, (1 - severities) * importances])
     columns, intercept = fit_columns(
         reading,
-        np.flatnonzero(importance),
+        np.flatnonzero(shares),
         labels,
         strength=STRENGTH,
         seed=0,
-        importance=importance,
+        importance=shares,
         epochs=30,
     )
     return Table.rounded(columns)._replace(floor=FLOOR - intercept)
@@ -89,4 +89,5 @@ def _own_words(language: str, vocabulary: Sequence[str]) -> Iterator[tuple[str, 
         ]
         yield from ((word, severity, 1.0) for word in guessed)
     for section, severity in SEVERITY.items():
-        yield from ((word, severity, LISTED_IMPORTANCE) for word in spelled_words(words[section]))
+        importance = IDENTITY_IMPORTANCE if section == "identity" else LISTED_IMPORTANCE
+        yield from ((word, severity, importance) for word in spelled_words(words[section]))

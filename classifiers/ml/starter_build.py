@@ -28,6 +28,7 @@ class Mix(NamedTuple):
 
 class Training(NamedTuple):
     strength: float = 1.0
+    smoothing: float = 1.0
     # What one written example counts for beside a public comment.
     comment_importance: float = 15.0
     word_importance: float = 3.0
@@ -36,9 +37,18 @@ class Training(NamedTuple):
 
 
 # Chosen by `python -m benchmarks.starter_settings`.
-MIXES = {"ta": Mix(0.5, 0.48), "ml": Mix(0.75, 0.2), "en": Mix(0.15, 0.34)}
+MIXES = {"ta": Mix(0.5, 0.48), "ml": Mix(1.5, 0.14), "en": Mix(0.25, 0.36)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
-TRAINING = {"en": Training(strength=2.5, buried_importance=0.05, most_identity_weight=1.0)}
+TRAINING = {
+    "en": Training(
+        strength=4.0,
+        smoothing=3.0,
+        comment_importance=10.0,
+        word_importance=2.0,
+        buried_importance=0.05,
+        most_identity_weight=1.0,
+    )
+}
 CALIBRATION_FOLDS = 4
 CAPPING_SWEEPS = 5
 
@@ -122,6 +132,7 @@ def _comment_table(language: str, rows: Sequence[Row]) -> Table:
         np.arange(sum(sizes)),
         np.repeat(labels, sizes),
         strength=training.strength,
+        smoothing=training.smoothing,
         seed=0,
         importance=np.repeat(importances, sizes),
     )

@@ -25,17 +25,19 @@ def fit_columns(
     strength: float,
     seed: int,
     importance: Floats | None = None,
+    smoothing: float = 1.0,
     epochs: int = EPOCHS,
 ) -> tuple[Columns, float]:
     """A weight and a mass for each bucket, and the intercept. `rows` picks from all the other arrays."""
     comments = (*reading.ngrams, reading.word_ids, reading.comment_bounds)
     counts = _count_comments(*comments, rows, labels)
     used = np.flatnonzero(counts[:, 0] | counts[:, 1])
-    harmless, offensive = counts[used, 0] + 1.0, counts[used, 1] + 1.0
+    harmless, offensive = counts[used, 0] + smoothing, counts[used, 1] + smoothing
     ratio = np.log(offensive / offensive.sum() * harmless.sum() / harmless)
-    rarity = np.log((len(rows) + 1) / (harmless + offensive - 1)) + 1
+    uses = counts[used, 0] + counts[used, 1]
+    rarity = np.log((len(rows) + 1) / (uses + 1)) + 1
     words = max(1, int(np.diff(reading.comment_bounds)[rows].sum()))
-    rarity /= max(1e-9, rarity @ (harmless + offensive - 2) / words)
+    rarity /= max(1e-9, rarity @ uses / words)
 
     masses, solver = np.zeros(BUCKETS, np.float32), np.zeros((BUCKETS, 2), np.float32)
     masses[used], solver[used, 1] = rarity, rarity * ratio**2

@@ -156,8 +156,6 @@ def _pool(words: Floats, word_ids: Indices, start: int, end: int, passage: Indic
         # A fourth power lets the worst word lead, and keeps many mild ones from adding up.
         excess += words[word, 2] ** 4
         count += 1
-        if count > PASSAGE_WORDS:
-            score = max(score, weight / np.sqrt(mass))
-        else:
-            score = weight / np.sqrt(mass)
+        latest = weight / np.sqrt(mass)
+        score = max(score, latest) if count > PASSAGE_WORDS else latest
     return score, min(total_mass, MOST_MASS), np.sqrt(np.sqrt(excess))

@@ -494,7 +494,7 @@ def _has_star(chars: Codes, start: int, end: int) -> bool:
 
 @helper
 def _is_mere_mark(code: int, proven: int) -> bool:
-    return code in (STAR, PLUS, BAR) or code == BANG and not proven >> BANG - 32 & 1
+    return code in (STAR, PLUS, BAR) or (code == BANG and not proven >> BANG - 32 & 1)
 
 
 @helper
