@@ -19,11 +19,11 @@ from classifiers.ml.text import fold_many
 from classifiers.ml.written import read_sections
 
 TUNING = read_sections(Path(__file__).with_name("tuning_sentences.txt"))
-LEXICON_SHARES = (0.15, 0.25, 0.5, 0.75, 1.0, 1.5)
+LEXICON_SHARES = (0.1, 0.15, 0.25, 0.5, 0.75, 1.0, 1.5)
 THRESHOLDS = np.arange(14, 62, 2) / 100
 LOWEST_DEV_F1 = {"ta": 0.815, "ml": 0.94, "en": 0.0}
 # The harmless tuning sentences are harder than everyday ones: most address someone bluntly or name an animal.
-MOST_HARMLESS_FLAGGED, LEAST_ABUSE_CAUGHT = 0.11, 0.9
+MOST_HARMLESS_FLAGGED, LEAST_ABUSE_CAUGHT = 0.08, 0.9
 ENGLISH_FOLDS = 5
 
 

@@ -66,6 +66,8 @@ def spelled_words(entries: Sequence[str]) -> list[str]:
 def _borrowed_words(language: str, section: str) -> list[str]:
     """Comments mix languages, and a one-word insult is easily routed to the wrong one."""
     words = [] if language == "en" else spelled_words(written_words("en")[section])
+    if section == "identity":
+        words += [word for lender in LANGUAGES for word in spelled_words(written_words(lender)[section])]
     if section in ABUSIVE_SECTIONS:
         shortest = SHORTEST_IN_ENGLISH if (language, section) == ("en", "obscene") else SHORTEST_BORROWED
         for lender in sorted(LANGUAGES.keys() - {language, "en"}):

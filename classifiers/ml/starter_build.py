@@ -9,6 +9,7 @@ import numpy as np
 
 from classifiers.ml.calibration import Prior, fit_logistic
 from classifiers.ml.kernels import compile_from_now
+from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.lexicon import ABUSIVE_SECTIONS, build_lexicon_table
 from classifiers.ml.public_data import Row, training_rows
 from classifiers.ml.reading import read
@@ -29,6 +30,7 @@ class Mix(NamedTuple):
 class Training(NamedTuple):
     strength: float = 1.0
     smoothing: float = 1.0
+    evenness: float = 0.0
     # What one written example counts for beside a public comment.
     comment_importance: float = 15.0
     word_importance: float = 3.0
@@ -37,16 +39,17 @@ class Training(NamedTuple):
 
 
 # Chosen by `python -m benchmarks.starter_settings`.
-MIXES = {"ta": Mix(0.5, 0.48), "ml": Mix(1.5, 0.14), "en": Mix(0.25, 0.36)}
+MIXES = {"ta": Mix(0.75, 0.46), "ml": Mix(0.75, 0.2), "en": Mix(0.15, 0.38)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
 TRAINING = {
     "en": Training(
-        strength=4.0,
-        smoothing=3.0,
-        comment_importance=10.0,
-        word_importance=2.0,
-        buried_importance=0.05,
-        most_identity_weight=1.0,
+        strength=0.8,
+        smoothing=0.5,
+        evenness=0.2,
+        comment_importance=4.0,
+        word_importance=0.5,
+        buried_importance=0.01,
+        most_identity_weight=2.0,
     )
 }
 CALIBRATION_FOLDS = 4
@@ -133,10 +136,12 @@ def _comment_table(language: str, rows: Sequence[Row]) -> Table:
         np.repeat(labels, sizes),
         strength=training.strength,
         smoothing=training.smoothing,
+        evenness=training.evenness,
         seed=0,
         importance=np.repeat(importances, sizes),
     )
-    identities = words["identity"]
+    # Every language's, since a comment can be routed to the wrong one.
+    identities = list(dict.fromkeys(word for each in LANGUAGES for word in written_words(each)["identity"]))
     inflected = [word + ending for word in identities for ending in words["endings"]]
     _cap_weights(columns, identities + inflected, training.most_identity_weight)
     return Table.rounded(columns)

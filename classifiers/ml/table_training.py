@@ -26,9 +26,13 @@ def fit_columns(
     seed: int,
     importance: Floats | None = None,
     smoothing: float = 1.0,
+    evenness: float = 0.0,
     epochs: int = EPOCHS,
 ) -> tuple[Columns, float]:
-    """A weight and a mass for each bucket, and the intercept. `rows` picks from all the other arrays."""
+    """A weight and a mass for each bucket, and the intercept. `rows` picks from all the other arrays.
+
+    `evenness` lets n-grams count whatever their ratio, which is worth most where labels are noisy.
+    """
     comments = (*reading.ngrams, reading.word_ids, reading.comment_bounds)
     counts = _count_comments(*comments, rows, labels)
     used = np.flatnonzero(counts[:, 0] | counts[:, 1])
@@ -40,7 +44,7 @@ def fit_columns(
     rarity /= max(1e-9, rarity @ uses / words)
 
     masses, solver = np.zeros(BUCKETS, np.float32), np.zeros((BUCKETS, 2), np.float32)
-    masses[used], solver[used, 1] = rarity, rarity * ratio**2
+    masses[used], solver[used, 1] = rarity, rarity * (ratio**2 + evenness)
     costs = strength * (np.ones(len(rows)) if importance is None else importance[rows])
     generator = np.random.default_rng(seed)
     orders = np.stack([generator.permutation(len(rows)) for _ in range(epochs)])
