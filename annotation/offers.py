@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.examples import NewText, ensure_examples
 from annotation.models import Card, Queue
-from annotation.picking import pick_useful, uncertainty
+from annotation.picking import pick_useful, scatter, uncertainty
 from classifiers.ml.text import fold_many
 from classifiers.models import Example, Source, Split
 from classifiers.serving import serving
@@ -52,7 +52,8 @@ def rank_useful(language: str, comments: Sequence[str]) -> None:
         return
     scorer = serving().scorer
     doubt = uncertainty(scorer.assess(texts, [language] * len(texts)).scores, scorer.threshold(language))
-    picks = pick_useful([card.example.folded for card in cards] + list(fresh), doubt, PICKS)
+    folded = [card.example.folded for card in cards] + list(fresh)
+    picks = pick_useful(folded, doubt * scatter(folded), PICKS)
     priorities = doubt.tolist()
     for rank, position in enumerate(picks):
         priorities[position] = PICKED + 1 - rank / PICKS

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from common.hashing import short_hash
+
+LEAST_SCATTER = 0.4
 SHORTLIST_PER_PICK = 5
 LIKENESS_PENALTY = 0.5
 
@@ -13,6 +16,12 @@ def uncertainty(scores: NDArray[np.float64], threshold: float) -> NDArray[np.flo
     """1 at the threshold, falling to 0 at either end."""
     threshold = min(max(threshold, 1e-6), 1 - 1e-6)
     return np.where(scores < threshold, scores / threshold, (1 - scores) / (1 - threshold))
+
+
+def scatter(folded: Sequence[str]) -> NDArray[np.float64]:
+    """A factor that looks random, yet is fixed for each text. Labels from only the very edge teach less."""
+    draws = np.array([short_hash(f"scatter {text}") % 1000 for text in folded]) / 1000
+    return LEAST_SCATTER + (1 - LEAST_SCATTER) * draws
 
 
 def pick_useful(folded: Sequence[str], doubt: NDArray[np.float64], count: int) -> list[int]:

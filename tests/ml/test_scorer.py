@@ -96,6 +96,14 @@ def test_harmless_stays_harmless(language):
     assert flagged_among(identity_sentences(language)) == []
 
 
+def test_a_malayalam_caste_name_raises_no_score_in_the_tamil_starter():
+    sentence = "innaiku veetla payasam senjom"
+    plain, *named = Starter("ta").offensive_probability(
+        [f"{word} {sentence}" for word in ("", "pulaya", "namboothiri")]
+    )
+    assert max(named) < plain + 0.05
+
+
 def test_a_given_language_overrides_the_router():
     texts = ["nalla padam aanu ketto"] * 3
     assessment = Scorer().assess(texts, ["ta", None, "other"])

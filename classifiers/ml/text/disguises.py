@@ -1,7 +1,8 @@
 """Splits comments into words and undoes their disguises: the strict form.
 
 One comment at a time is copied into three working rows (`chars`, their `kinds`, and their `places` in the
-original), which each pass then edits in place.
+original), which each pass then edits in place. The passes share this file because Numba's cache notices
+changes only in the file of the kernel that calls them.
 """
 
 from typing import NamedTuple
