@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+DRAFT_SUFFIX = ".partial"
+
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
     """The file is private, and takes the place of `path` only once the block has ended well."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}{DRAFT_SUFFIX}")
     try:
         draft.touch(0o600, exist_ok=False)
         with draft.open("wb") as file:

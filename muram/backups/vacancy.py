@@ -1,7 +1,6 @@
 """Whether a restore may go here. It never writes over data, nor under a running server."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
@@ -11,6 +10,7 @@ from django.db import connection
 from common.bulk import select_rows
 from common.errors import Refused
 from muram.backups.schema import applied_migrations, models_after
+from muram.durable import DRAFT_SUFFIX
 
 # What a first start writes by itself, before anyone has used it.
 NOT_DATA = ("auth.permission", "contenttypes.", "sessions.", "axes.", "common.bookmark", "classifiers.modelversion")
@@ -20,8 +20,8 @@ ADVICE = "Restore into a new data folder and an empty database."
 def check_vacant(backed_up_files: list[str]) -> None:
     if connection.vendor == "postgresql":
         _check_no_sessions()
-        if (unused := Path(settings.SQLITE_FILE)).exists():
-            raise Refused(f"The data folder holds the SQLite database {unused}. {ADVICE}")
+        if settings.SQLITE_FILE.exists():
+            raise Refused(f"The data folder holds the SQLite database {settings.SQLITE_FILE}. {ADVICE}")
     if other := next(iter(_foreign_tables()), None):
         raise Refused(f"The database holds another program's tables, such as {other}. {ADVICE}")
     models = models_after(applied_migrations())
@@ -48,6 +48,7 @@ def _foreign_tables() -> list[str]:
 def _stored_files() -> Iterator[str]:
     for folder in ("models", "uploads"):
         try:
-            yield from (f"{folder}/{name}" for name in default_storage.listdir(folder)[1])
+            names = default_storage.listdir(folder)[1]
         except FileNotFoundError:
             continue
+        yield from (f"{folder}/{name}" for name in names if not name.endswith(DRAFT_SUFFIX))

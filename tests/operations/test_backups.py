@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import stat
 import subprocess
@@ -119,13 +120,14 @@ def test_a_backup_is_private_and_replaces_a_file_only_when_told(source, tmp_path
     assert "nowhere/backup.zip: No such file" in refusal(source, "backup", tmp_path / "nowhere/backup.zip")
 
 
-def test_a_backup_that_runs_out_of_room_leaves_the_earlier_one(source, backup, tmp_path):
+def test_a_backup_that_runs_out_of_room_leaves_the_earlier_one(backup, new_install, tmp_path):
+    install = new_install()
+    install.run("restore", backup)
+    next((install.home / "files/uploads").iterdir()).write_bytes(os.urandom(2**20))
     path = tmp_path / "backup.zip"
     path.write_text("earlier")
-    # Room for SQLite's shared-memory file of 32 kB, and not for the backup.
-    assert backup.stat().st_size > 32 * 1024
-    limited = ["bash", "-c", 'ulimit -f 32; exec "$@"', "bash", *source.command, "backup", path, "--overwrite"]
-    done = subprocess.run(limited, env=source.environment, capture_output=True, text=True)
+    limited = ["bash", "-c", 'ulimit -f 256; exec "$@"', "bash", *install.command, "backup", path, "--overwrite"]
+    done = subprocess.run(limited, env=install.environment, capture_output=True, text=True)
     assert "File too large" in done.stderr and "Traceback" not in done.stderr
     assert [(one.name, one.read_text()) for one in tmp_path.iterdir()] == [("backup.zip", "earlier")]
 
@@ -169,6 +171,9 @@ def test_what_else_is_in_the_way_is_named(source, backup, new_install):
     (install.home / "files/models").mkdir(parents=True)
     (install.home / "files/models/ta-other.zip").touch()
     assert "already holds files" in refusal(install, "restore", backup)
+    # What a restore leaves when it is killed is in nobody's way.
+    (install.home / "files/models/ta-other.zip").rename(install.home / "files/models/.ta-other.zip.0.partial")
+    install.run("restore", backup)
 
 
 @ON_BOTH
