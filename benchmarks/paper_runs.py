@@ -127,6 +127,4 @@ def _train(task: Task, row: str) -> Run:
         blind = task.build(row).fit(*task.train_without_dev, validation=task.dev)
         dev = blind.offensive_probability(task.dev.texts)
     threshold = float(model.threshold_)
-    return Run(
-        dev.tolist(), test.tolist(), threshold, training_seconds, scoring_seconds, epochs, model.get_params()
-    )
+    return Run(dev.tolist(), test.tolist(), threshold, training_seconds, scoring_seconds, epochs, model.get_params())

@@ -80,9 +80,7 @@ def draw_best(task: Task) -> None:
 
 
 def report(tasks: Sequence[Task]) -> None:
-    print_table(
-        "Weighted F1 on test rows", HEADINGS, [table_row(task, row) for row in ROWS for task in tasks]
-    )
+    print_table("Weighted F1 on test rows", HEADINGS, [table_row(task, row) for row in ROWS for task in tasks])
     print_combinations(tasks)
     for task in tasks:
         draw_best(task)

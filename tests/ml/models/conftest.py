@@ -94,9 +94,7 @@ def write_tokenizer(folder):
             "type": "TemplateProcessing",
             "single": [cls, first, sep],
             "pair": [cls, first, sep, second, sep],
-            "special_tokens": {
-                mark: {"id": mark, "ids": [id_], "tokens": [mark]} for mark, id_ in marks.items()
-            },
+            "special_tokens": {mark: {"id": mark, "ids": [id_], "tokens": [mark]} for mark, id_ in marks.items()},
         },
         "model": {
             "type": "WordPiece",
@@ -129,9 +127,7 @@ def write_weights(folder, family):
         for table, length in {"word": len(PIECES), "position": POSITIONS, "token_type": 2}.items()
     }
     layer = "encoder.layer.0"
-    attention = [
-        f"{layer}.attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense")
-    ]
+    attention = [f"{layer}.attention.{part}" for part in ("self.query", "self.key", "self.value", "output.dense")]
     for dense in (*attention, f"{layer}.intermediate.dense", f"{layer}.output.dense", "pooler.dense"):
         weights[f"{dense}.weight"] = generator.normal(0, 0.1, (WIDTH, WIDTH))
         weights[f"{dense}.bias"] = np.zeros(WIDTH)
@@ -140,6 +136,4 @@ def write_weights(folder, family):
             np.ones(WIDTH),
             np.zeros(WIDTH),
         )
-    save_file(
-        {name: values.astype(np.float32) for name, values in weights.items()}, folder / "model.safetensors"
-    )
+    save_file({name: values.astype(np.float32) for name, values in weights.items()}, folder / "model.safetensors")

@@ -22,9 +22,7 @@ def test_long_text_is_cut_but_keeps_its_end_mark(checkpoint):
     assert Tokenizer(checkpoint).encode("poda " * 50, 5) == [2, 4, 4, 4, 3]
 
 
-def test_xlm_roberta_tunes_the_seen_tokens_and_outlives_its_checkpoint(
-    make_checkpoint, quick_model, rows, tmp_path
-):
+def test_xlm_roberta_tunes_the_seen_tokens_and_outlives_its_checkpoint(make_checkpoint, quick_model, rows, tmp_path):
     folder = make_checkpoint("xlm-roberta")
     pretrained = load_backbone(folder).token_embedding.embeddings.numpy()
     model = quick_model("bert", checkpoint=str(folder), romanise=True).fit(*rows)
@@ -42,9 +40,7 @@ def test_xlm_roberta_tunes_the_seen_tokens_and_outlives_its_checkpoint(
 
 
 def test_a_name_is_fetched_from_the_hub(checkpoint, quick_model, rows, monkeypatch):
-    monkeypatch.setattr(
-        "huggingface_hub.snapshot_download", lambda name, **_: {"maker/tiny": checkpoint}[name]
-    )
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **_: {"maker/tiny": checkpoint}[name])
     model = quick_model("bert", checkpoint="maker/tiny", epochs=1, batch_size=64).fit(*rows)
     assert model.token_ids("Poda!") == [2, 4, 3]
 
@@ -68,9 +64,7 @@ def test_a_failed_download_says_what_to_do(quick_model, rows, monkeypatch):
         ("config.json", '{"model_type": "gpt2"}', "neither a BERT nor"),
     ],
 )
-def test_an_unusable_checkpoint_says_what_is_wrong(
-    make_checkpoint, quick_model, rows, file, content, message
-):
+def test_an_unusable_checkpoint_says_what_is_wrong(make_checkpoint, quick_model, rows, file, content, message):
     folder = make_checkpoint()
     (folder / file).unlink()
     if content:

@@ -33,9 +33,7 @@ def test_stops_early_and_keeps_the_best_epoch(quick_model, rows):
 
 
 def test_char_dnn_ends_by_learning_from_the_rows_that_it_held_out(quick_model, rows):
-    texts = [
-        f"{text} q{chr(0x0D15 + row % 30)}{chr(0x0D15 + row // 30)}" for row, text in enumerate(rows.texts)
-    ]
+    texts = [f"{text} q{chr(0x0D15 + row % 30)}{chr(0x0D15 + row // 30)}" for row, text in enumerate(rows.texts)]
     model = quick_model("char-dnn", analyzer="word", longest_ngram=1, epochs=1)
     assert len(epochs_of(model, (texts, rows.labels))) == 1
     assert {text.split()[-1] for text in texts} <= set(model.vectorizer_.vocabulary_)
