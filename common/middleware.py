@@ -11,6 +11,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from common.errors import Refused
+from common.files import MAX_FILE_BYTES
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +34,13 @@ def previous_page(request: HttpRequest) -> str:
 
 
 class RefusalMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        """Before anything reads the body, which would spool all of an upload to disk."""
+        length = request.META.get("CONTENT_LENGTH", "")
+        if request.content_type == "multipart/form-data" and length.isdecimal() and int(length) > MAX_FILE_BYTES:
+            return error_page(request, f"An upload may have up to {MAX_FILE_BYTES // 2**20:,} MB. Split the file.", 413)
+        return None
+
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if isinstance(exception, OperationalError | InterfaceError):
             logger.error("The database failed: %s", exception)

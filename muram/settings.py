@@ -21,7 +21,8 @@ DEBUG = False
 SECRET_KEY = env.str("MURAM_SECRET_KEY", "") or stored_secret()
 TIME_ZONE = env.str("MURAM_TIME_ZONE", "") or "Asia/Kolkata"
 USE_I18N = False
-DATE_FORMAT, DATETIME_FORMAT = "j M Y", "j M Y, H:i"
+# For its dates, which put the day first.
+LANGUAGE_CODE = "en-gb"
 ROOT_URLCONF = "muram.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
