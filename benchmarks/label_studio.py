@@ -3,7 +3,6 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -13,6 +12,7 @@ from typing import Any, Self
 import requests
 
 from tests.install import wait_for
+from tests.services import free_port
 
 # It listens everywhere and reports home unless told not to.
 QUIET = {"COLLECT_ANALYTICS": "false", "LATEST_VERSION_CHECK": "false", "SENTRY_DSN": "", "FRONTEND_SENTRY_DSN": ""}
@@ -29,8 +29,7 @@ class LabelStudio:
             sys.exit("Install label-studio in an environment of its own, and set LABEL_STUDIO to its command.")
 
     def __enter__(self) -> Self:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = free_port()
         token, self.url = secrets.token_hex(20), f"http://127.0.0.1:{port}"
         account = ["--username", "peer@example.com", "--password", secrets.token_hex(8), "--user-token", token]
         local = ["--internal-host", "127.0.0.1", "--port", str(port), "--no-browser", "--enable-legacy-api-token"]

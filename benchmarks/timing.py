@@ -13,7 +13,7 @@ from urllib.parse import urlencode, urlsplit
 
 import requests
 
-from tests.install import PASSWORD, Install, wait_for
+from tests.install import Install, wait_for
 
 
 class Connection:
@@ -29,16 +29,13 @@ class Connection:
 
     @classmethod
     def signed_in(cls, install: Install, name: str) -> "Connection":
-        with requests.Session() as session:
-            session.get(f"{install.url}/login/")
-            form = {"username": name, "password": PASSWORD, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
-            session.post(f"{install.url}/login/", form, allow_redirects=False)
-            cookies = "; ".join(f"{key}={value}" for key, value in session.cookies.items())
-            headers = {"Cookie": cookies, "X-CSRFToken": session.cookies["csrftoken"]}
+        with install.sign_in(name) as person:
+            cookies = "; ".join(f"{key}={value}" for key, value in person.cookies.items())
+            headers = {"Cookie": cookies, "X-CSRFToken": person.cookies["csrftoken"]}
         return cls(install.url, {**headers, "Content-Type": "application/x-www-form-urlencoded"})
 
     def call(self, method: str, path: str, body: bytes | None = None) -> bytes:
-        if time.monotonic() - self.used > 1:
+        if time.monotonic() - self.used > 30:
             # The server closes a connection that has been idle.
             self.http.close()
         self.http.request(method, path, body, self.headers)
@@ -114,7 +111,7 @@ def issue_key(install: Install, site: int) -> str:
         "from moderation.models import Scope, Site; from moderation.sites import issue_key;"
         f"print(issue_key(site=Site.objects.get(pk={site}), scopes=Scope.values, requests_a_minute=10**7))"
     )
-    return install.run("shell", "-c", code).stdout.split()[-1]
+    return install.python(code)
 
 
 def import_through_page(connection: Connection, file: Path, **fields: Any) -> None:

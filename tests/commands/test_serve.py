@@ -29,7 +29,7 @@ def install(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(install):
-    return install.client(install.run("shell", "-c", EVERY_SCOPE).stdout.split()[-1])
+    return install.client(install.python(EVERY_SCOPE))
 
 
 def children(install, word):

@@ -92,3 +92,8 @@ def test_the_page_names_an_unreadable_file_and_a_missing_worker(site, moderator)
     assert ">Import</button>" not in page.text
     address = client.post("/upload/", {"file": ContentFile(b"text\nsemma padam\n", "good.csv")}).url
     assert "The imports worker is not running" in client.post(address, follow=True).text
+
+
+def test_an_upload_over_the_limit_is_refused_before_it_is_read(moderator):
+    page = signed_in(moderator).post("/upload/", {"file": ContentFile(b"x", "a.csv")}, CONTENT_LENGTH=str(2**40))
+    assert page.status_code == 413 and "Split the file" in page.text
