@@ -1,6 +1,7 @@
 """Taking comments in: a file beside Label Studio's import, the API beside bare views, and Perspective under load."""
 
 import statistics
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+
 from benchmarks.comment_stream import stream, write_stream
 from benchmarks.label_studio import LabelStudio
 from benchmarks.support import data_folder_argument, print_table
@@ -16,15 +19,25 @@ from benchmarks.timing import Connection, import_through_page, issue_key, median
 from tests.install import Install, wait_for
 
 SIZES = (5_000, 50_000, 500_000)
+PEER_ROWS_A_FILE = 100_000
 BATCH = 1000
 CLIENTS, CALLS_EACH = 8, 500
 SITE = 1
 
 
+def in_parts(file: Path) -> Iterator[Path]:
+    """Label Studio on SQLite answers 500 to a file of 500,000 rows."""
+    with pd.read_csv(file, dtype=str, keep_default_na=False, chunksize=PEER_ROWS_A_FILE) as chunks:
+        for number, chunk in enumerate(chunks):
+            part = file.with_stem(f"{file.stem}-{number}")
+            chunk.to_csv(part, index=False)
+            yield part
+
+
 def compare_imports(admin: Connection, peer: LabelStudio, file: Path, size: int) -> list[Any]:
     """Both from the upload's first byte until every row is stored."""
-    project = peer.new_project()
-    theirs = seconds(lambda: peer.import_file(project, file))
+    project, parts = peer.new_project(), list(in_parts(file))
+    theirs = seconds(lambda: [peer.import_file(project, part) for part in parts])
     ours = seconds(lambda: import_through_page(admin, file, site=SITE))
     with TemporaryDirectory() as folder:
         alone = Install(folder)
@@ -65,7 +78,7 @@ def analyze_under_load(install: Install, key: str, comments: Iterator[dict[str, 
 
 def analyze_while_training(install: Install, key: str, comments: Iterator[dict[str, str]]) -> list[str]:
     site = install.client(key)
-    run = site.post("runs/", json={"language": "ta", "model": "char-svm"}).json()["id"]
+    run = site.post("runs/", json={"language": "ta", "model": "char-rf"}).json()["id"]
     wait_for(lambda: site.get(f"runs/{run}/").json()["message"].startswith("Training"))
     figures = analyze_under_load(install, key, comments)
     assert site.get(f"runs/{run}/").json()["status"] == "running", "The training ended before the calls did."
@@ -92,6 +105,7 @@ def main() -> None:
                 idle = analyze_under_load(install, key, comments)
                 install.run("import", labels, "--language=ta")
                 analyzing.append([f"{size:,}", *idle, *analyze_while_training(install, key, comments)])
+                print(f"Done with {size:,} rows:", imports[-1], sending[-1], analyzing[-1], file=sys.stderr)
     headings = ["Rows", "Label Studio", "Muram, by upload", "Ratio", "`muram import`", "Its peak memory"]
     print_table("Import, rows a second", headings, imports)
     headings = ["Stored", "One: bare", "One: Muram", "Rate ratio", "1,000: bare", "1,000: Muram", "Rate ratio"]

@@ -12,9 +12,7 @@ CLASS_NAMES = ("not_offensive", "offensive")
 def summarise(labels: ArrayLike, scores: ArrayLike, flagged: ArrayLike) -> dict[str, Any]:
     """JSON-ready figures. In `confusion`, rows are true classes and columns predicted ones."""
     truth, predicted = np.asarray(labels, dtype=int), np.asarray(flagged, dtype=int)
-    precision, recall, f1, support = precision_recall_fscore_support(
-        truth, predicted, labels=[0, 1], zero_division=0
-    )
+    precision, recall, f1, support = precision_recall_fscore_support(truth, predicted, labels=[0, 1], zero_division=0)
     confusion = confusion_matrix(truth, predicted, labels=[0, 1])
     return {
         "rows": len(truth),

@@ -30,9 +30,7 @@ def test_date_spellings(read, typed, meant):
     assert (str(date), problem) == (meant, "")
 
 
-@pytest.mark.parametrize(
-    "typed", ["soon", "5", "18:30", "4 March", "31/02/2025", "0001-01-01", "4 May 2025 1:00 XYZ"]
-)
+@pytest.mark.parametrize("typed", ["soon", "5", "18:30", "4 March", "31/02/2025", "0001-01-01", "4 May 2025 1:00 XYZ"])
 def test_bad_dates_refuse_the_row(read, typed):
     assert read(dated(typed), "problem") == [f"{typed!r} is not a date. Write it as 2025-03-31 18:30."]
 

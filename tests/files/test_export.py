@@ -22,17 +22,13 @@ TEXTS = (st.lists(st.sampled_from(AWKWARD), max_size=8).map("".join) | st.text()
 
 
 def exported(format, texts):
-    return b"".join(
-        export_rows(format, COLUMNS, [(text, "offensive", "ta", "test", "a.csv") for text in texts])
-    )
+    return b"".join(export_rows(format, COLUMNS, [(text, "offensive", "ta", "test", "a.csv") for text in texts]))
 
 
 @pytest.mark.parametrize("format", EXPORT_FORMATS)
 @settings(max_examples=60)
 @given(texts=st.lists(TEXTS, min_size=1))
-@example(
-    texts=[*FORMULAS, "'=1", "''@a", "'plain", "<r><t>a</t></r>", "a,offensive\nb", "_x0041_x0042_", "a\r\nb"]
-)
+@example(texts=[*FORMULAS, "'=1", "''@a", "'plain", "<r><t>a</t></r>", "a,offensive\nb", "_x0041_x0042_", "a\r\nb"])
 def test_an_export_reads_back_exactly(read, format, texts):
     rows = read(exported(format, texts), "text label language split problem", labelled=True)
     assert rows == [(text, "offensive", "ta", "test", "") for text in texts]

@@ -28,9 +28,7 @@ def test_shapes(read, shape):
 
 
 def test_numbers_stay_as_typed(read):
-    assert read('{"id": 12345678901234567890123, "text": 1.50}', "id text") == [
-        ("12345678901234567890123", "1.50")
-    ]
+    assert read('{"id": 12345678901234567890123, "text": 1.50}', "id text") == [("12345678901234567890123", "1.50")]
 
 
 def test_a_key_that_first_appears_late_is_read(read):
@@ -44,9 +42,7 @@ def test_asks_which_list(read, question):
 
 
 def test_a_broken_line_costs_only_itself(read):
-    rows = read(
-        '// exported\n{"text": "a"}\n{"text": "b",}\n{"text": "\\ud83d"}\n{"text": "c"}', "line problem"
-    )
+    rows = read('// exported\n{"text": "a"}\n{"text": "b",}\n{"text": "\\ud83d"}\n{"text": "c"}', "line problem")
     assert [(line, problem[:26]) for line, problem in rows] == [
         (1, "The line is not valid JSON"),
         (2, ""),

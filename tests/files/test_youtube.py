@@ -22,9 +22,7 @@ PAGE = {
                 "videoId": "vid",
                 "topLevelComment": {"id": "Ug1", "snippet": TOP | {"authorDisplayName": "@a"}},
             },
-            "replies": {
-                "comments": [{"id": "Ug1.r1", "snippet": REPLY | {"authorChannelId": {"value": "UCb"}}}]
-            },
+            "replies": {"comments": [{"id": "Ug1.r1", "snippet": REPLY | {"authorChannelId": {"value": "UCb"}}}]},
         }
     ],
 }

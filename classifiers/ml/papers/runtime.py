@@ -21,7 +21,8 @@ def require(module: str) -> Any:
     except ImportError as error:
         raise ModelError(
             f"Neural models need the neural extra ({error}). "
-            "Run pip install 'muram[neural]' and restart Muram, or choose a model that is not neural."
+            "Install Muram again with its extra (in a checkout, pip install '.[neural]') and restart it, "
+            "or choose a model that is not neural."
         ) from error
 
 

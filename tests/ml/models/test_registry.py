@@ -80,4 +80,4 @@ def test_listing_imports_no_library_and_a_missing_extra_stops_only_neural_models
     assert run.returncode == 0, run.stderr
     lines = run.stdout.splitlines()
     assert lines[:2] == ["char-lr trained", "word-nb trained"]
-    assert ["pip install 'muram[neural]'" in line for line in lines[2:]] == [True] * 5
+    assert ["pip install '.[neural]'" in line for line in lines[2:]] == [True] * 5
