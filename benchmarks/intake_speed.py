@@ -1,10 +1,6 @@
-"""Taking comments in: a file beside Label Studio's import, the API beside bare views, and Perspective under load."""
+"""Taking comments in: a file beside Label Studio's import, and the API beside bare views."""
 
-import statistics
-import sys
-import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,12 +12,11 @@ from benchmarks.comment_stream import stream, write_stream
 from benchmarks.label_studio import LabelStudio
 from benchmarks.support import data_folder_argument, print_table
 from benchmarks.timing import Connection, import_through_page, issue_key, median_seconds, seconds, time_command
-from tests.install import Install, wait_for
+from tests.install import Install
 
 SIZES = (5_000, 50_000, 500_000)
 PEER_ROWS_A_FILE = 100_000
 BATCH = 1000
-CLIENTS, CALLS_EACH = 8, 500
 SITE = 1
 
 
@@ -61,35 +56,10 @@ def compare_sending(api: Connection, comments: Iterator[dict[str, str]], size: i
     return row
 
 
-def analyze_under_load(install: Install, key: str, comments: Iterator[dict[str, str]]) -> list[str]:
-    texts = [[comment["text"] for comment in islice(comments, CALLS_EACH)] for _ in range(CLIENTS)]
-    together = threading.Barrier(CLIENTS)
-
-    def call_all(texts: list[str]) -> list[float]:
-        client, path = Connection.with_key(install, key), f"/v1alpha1/comments:analyze?key={key}"
-        as_coral = {"requestedAttributes": {"TOXICITY": {}}, "doNotStore": True, "dropUnsupportedAttributes": True}
-        together.wait()
-        return [seconds(lambda t=text: client.post_json(path, {"comment": {"text": t}, **as_coral})) for text in texts]
-
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        percentiles = statistics.quantiles([one for times in pool.map(call_all, texts) for one in times], n=100)
-    return [f"{1000 * percentiles[49]:.0f}", f"{1000 * percentiles[98]:.0f}"]
-
-
-def analyze_while_training(install: Install, key: str, comments: Iterator[dict[str, str]]) -> list[str]:
-    site = install.client(key)
-    run = site.post("runs/", json={"language": "ta", "model": "char-rf"}).json()["id"]
-    wait_for(lambda: site.get(f"runs/{run}/").json()["message"].startswith("Training"))
-    figures = analyze_under_load(install, key, comments)
-    assert site.get(f"runs/{run}/").json()["status"] == "running", "The training ended before the calls did."
-    return figures
-
-
 def main() -> None:
     data = data_folder_argument(__doc__)
-    imports, sending, analyzing = [], [], []
+    imports, sending = [], []
     with TemporaryDirectory() as scratch, LabelStudio(Path(scratch, "peer")) as peer:
-        labels = write_stream(data, Path(scratch, "labels.csv"), 10_000, labelled=True)
         peer.import_file(peer.new_project(), write_stream(data, Path(scratch, "warm.csv"), 100))
         for size in SIZES:
             file, comments = write_stream(data, Path(scratch, f"{size}.csv"), size), stream(data, "sent")
@@ -102,16 +72,10 @@ def main() -> None:
                 import_through_page(admin, Path(scratch, "warm.csv"), site=SITE)
                 imports.append(compare_imports(admin, peer, file, size))
                 sending.append(compare_sending(Connection.with_key(install, key), comments, size))
-                idle = analyze_under_load(install, key, comments)
-                install.run("import", labels, "--language=ta")
-                analyzing.append([f"{size:,}", *idle, *analyze_while_training(install, key, comments)])
-                print(f"Done with {size:,} rows:", imports[-1], sending[-1], analyzing[-1], file=sys.stderr)
     headings = ["Rows", "Label Studio", "Muram, by upload", "Ratio", "`muram import`", "Its peak memory"]
     print_table("Import, rows a second", headings, imports)
     headings = ["Stored", "One: bare", "One: Muram", "Rate ratio", "1,000: bare", "1,000: Muram", "Rate ratio"]
     print_table("Sending comments, median ms", headings, sending)
-    headings = ["Stored", "Median", "99th percentile", "Median, training", "99th percentile, training"]
-    print_table(f"comments:analyze under {CLIENTS} clients, ms", headings, analyzing)
 
 
 if __name__ == "__main__":

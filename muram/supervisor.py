@@ -31,7 +31,8 @@ class Child:
             env={**os.environ, "MURAM_SUPERVISED": "1"},
             stdin=subprocess.PIPE,
             pass_fds=self.inherits,
-            start_new_session=True,
+            # A group, not a session: Linux shares the CPU evenly between sessions, whatever their niceness.
+            process_group=0,
         )
 
     def kill(self) -> None:

@@ -1,3 +1,4 @@
+import gc
 import os
 from argparse import ArgumentParser
 from typing import Any
@@ -44,6 +45,9 @@ class Server(BaseApplication):
         reverse("home")
         warm_up()
         connection.close()
+        # Requests wait out each collection, so keep them small, and spare them the libraries.
+        gc.freeze()
+        gc.set_threshold(3000, 10)
         return application
 
 
