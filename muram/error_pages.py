@@ -1,7 +1,9 @@
 """Errors that no view handled: as JSON under the API's paths, and as a page elsewhere."""
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.urls import is_valid_path
+from django.utils.http import escape_leading_slashes
 
 from common.middleware import error_page
 from moderation.api.errors import error_body
@@ -27,6 +29,8 @@ def forged(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.method == "GET" and not request.path.endswith("/") and is_valid_path(f"{request.path_info}/"):
+        return HttpResponseRedirect(escape_leading_slashes(request.get_full_path(force_append_slash=True)))
     hint = " The API's paths end in a slash." if request.path.startswith("/api/") and request.path[-1] != "/" else ""
     return _answer(request, 404, "not_found", f"There is nothing at this address.{hint}")
 

@@ -174,7 +174,7 @@ SINGLE_MODELS = (
         "attention-bilstm-cnn",
         "papers.attention:AttentionBilstmCnn",
         "A character CNN beside a BiLSTM with attention over fastText words (Kumar et al. 2020).",
-        "about 20 minutes",
+        "about 5 minutes",
         _training(100, 32, 0.001),
         neural=True,
     ),

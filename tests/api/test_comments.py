@@ -95,6 +95,7 @@ def test_a_path_without_its_slash_is_an_error_and_not_a_redirect(api):
     response = api.post("comments", {"id": 1, "text": HARMLESS})
     assert response.status_code == 404
     assert "end in a slash" in response.json()["error"]["message"]
+    assert api.get("changes", limit=1).url == "/api/v1/changes/?limit=1"
 
 
 def test_another_site_cannot_reach_the_comment(api, outsider):

@@ -69,7 +69,7 @@ def test_bad_input_gets_a_plain_message(install, labels, tmp_path, arguments, wo
 
 
 def test_import_train_score_and_export_need_no_set_up(install, labels, tmp_path):
-    assert "Labels: 200 added, 0 already present" in install.run("import", labels, "--language=ta").stdout
+    assert "200 rows, 67 offensive.\nLabels: 200 added" in install.run("import", labels, "--language=ta").stdout
     comments = write_csv(tmp_path / "comments.csv", ["text"], [[f"unga padam romba {LOCAL_INSULTS[1]} irukku"]])
     assert "Comments: 1 added" in install.run("import", comments).stdout
     trained = install.run("train", "--language=ta", "--promote=always").stdout

@@ -62,6 +62,8 @@ class Command(BaseCommand):
             self.stderr.write("The import's page in the browser lists every refused row.")
         if job.status != JobStatus.DONE:
             raise CommandError(job.message or f"The import is {job.status}, after {job.rows_done:,} rows.")
+        if kind == ImportKind.LABELS:
+            self.stdout.write(f"Read {job.rows_done:,} rows, {job.offensive:,} offensive.")
         edited = f", {job.edited:,} edited" if job.edited else ""
         self.stdout.write(
             f"{kind.title()}: {job.added:,} added{edited}, {job.present:,} already present, {job.refused:,} refused."
