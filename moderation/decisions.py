@@ -4,13 +4,14 @@ import uuid
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.examples import move_example
 from annotation.labels import label_from_decision, retract
 from classifiers.ml.languages import LANGUAGES
 from classifiers.models import Label
+from common.bulk import select_rows
 from common.errors import Conflict, Refused
 from common.models import User
 from moderation.models import Comment, Decision
@@ -29,7 +30,7 @@ class Decided(NamedTuple):
 
 def log_position() -> int:
     """Names this moment: whatever changes later has a later line in the log."""
-    return Decision.objects.aggregate(last=Max("pk"))["last"] or 0
+    return select_rows(f"SELECT MAX(id) FROM {Decision._meta.db_table}")[0][0] or 0
 
 
 def decide(

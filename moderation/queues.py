@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from classifiers.ml.languages import LANGUAGE_NAMES
+from common.bulk import select_rows
 from common.models import User
 from moderation import search
 from moderation.models import Comment, Site, Tally
@@ -142,5 +143,6 @@ def release(*, person: User, ids: Sequence[int]) -> None:
 
 
 def waiting_counts() -> dict[str, int]:
-    counts = Tally.objects.aggregate(pending=Sum("pending", default=0), reported=Sum("reported", default=0))
+    ((pending, reported),) = select_rows(f"SELECT SUM(pending), SUM(reported) FROM {Tally._meta.db_table}")
+    counts = {"pending": int(pending or 0), "reported": int(reported or 0)}
     return {**counts, "waiting": sum(counts.values())}

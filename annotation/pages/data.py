@@ -52,22 +52,9 @@ def browse(request: PersonRequest) -> HttpResponse:
     chosen = cleaned(form)
     examples = _matching(chosen, request.user)
     page, before = newest_first(examples, chosen["before"])
-    counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
-    for row in examples.values("language", "split", "label", "source").annotate(count=Count("*")):
-        for facet in FACETS:
-            counts[facet][row[facet]] += row["count"]  # type: ignore[literal-required]
-    facets = {
-        facet: [(name, counts[facet][value]) for value, name in choices if counts[facet][value]]
-        for facet, choices in FACETS.items()
-    }
-    context = {
-        "form": form,
-        "examples": page,
-        "before": before,
-        "facets": facets,
-        "total": counts["label"].total(),
-    }
-    return render(request, "data/browse.html", context)
+    # Counting a search's matches would read every example.
+    counts = {} if chosen["q"] else _counts(examples)
+    return render(request, "data/browse.html", {"form": form, "examples": page, "before": before, **counts})
 
 
 @role_required(Role.ANNOTATOR, Role.ADMIN)
@@ -85,6 +72,18 @@ def example(request: PersonRequest, pk: int) -> HttpResponse:
         return redirect(previous_page(request) or found)
     history = found.annotations.select_related("by", "upload", "retraction").order_by("-pk")
     return render(request, "data/example.html", {"example": found, "history": history[:200]})
+
+
+def _counts(examples: QuerySet[Example]) -> dict[str, Any]:
+    counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
+    for row in examples.values("language", "split", "label", "source").annotate(count=Count("*")):
+        for facet in FACETS:
+            counts[facet][row[facet]] += row["count"]  # type: ignore[literal-required]
+    facets = {
+        facet: [(name, counts[facet][value]) for value, name in choices if counts[facet][value]]
+        for facet, choices in FACETS.items()
+    }
+    return {"facets": facets, "total": counts["label"].total()}
 
 
 def _matching(chosen: dict[str, Any], person: User) -> QuerySet[Example]:

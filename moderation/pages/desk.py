@@ -1,5 +1,6 @@
 """Working a queue, one comment at a time or as a list."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from django import forms
@@ -67,25 +68,27 @@ def as_list(request: PersonRequest, queue: str) -> HttpResponse:
 def next_cards(request: PersonRequest, queue: str) -> HttpResponse:
     hand = cleaned(HandForm(request.POST))
     release(person=request.user, ids=hand["skipped"])
-    return _deal(request.user, selection_of(request, queue), hand)
+    selection = selection_of(request, queue)
+    return _answer(request.user, _claim_for(request.user, selection, hand), selection.groups_copies)
 
 
 @role_required(Role.MODERATOR)
 @require_POST
 def decide_card(request: PersonRequest, queue: str, pk: int) -> HttpResponse:
     selection, sent = selection_of(request, queue), cleaned(DecisionForm(request.POST))
-    decided = decide(
-        comment=get_object_or_404(Comment.objects.only("site"), pk=pk),
-        verdict=sent["action"],
-        actor=Actor(request.user),
-        revision=sent["revision"],
-        copies_as_of=sent["as_of"],
-    )
-    outcome = {"undo": decided.batch, "decided": decided.comments}
-    if sent["dealing"]:
-        return _deal(request.user, selection, sent, **outcome)
-    cards = render_cards(list(Comment.objects.filter(pk=pk)) if sent["keep"] else [], request.user, with_copies=False)
-    return JsonResponse({"cards": cards, "counts": waiting_counts(), **outcome})
+    # One commit for the decision and the next claim, unless a flood needs its own short transactions.
+    with nullcontext() if sent["as_of"] else transaction.atomic():
+        decided = decide(
+            comment=get_object_or_404(Comment.objects.only("site"), pk=pk),
+            verdict=sent["action"],
+            actor=Actor(request.user),
+            revision=sent["revision"],
+            copies_as_of=sent["as_of"],
+        )
+        dealt = _claim_for(request.user, selection, sent) if sent["dealing"] else []
+    shown = list(Comment.objects.filter(pk=pk)) if sent["keep"] else dealt
+    with_copies = sent["dealing"] and selection.groups_copies
+    return _answer(request.user, shown, with_copies, undo=decided.batch, decided=decided.comments)
 
 
 @role_required(Role.MODERATOR)
@@ -97,8 +100,7 @@ def undo_card(request: PersonRequest) -> HttpResponse:
     if sent["dealing"]:
         with transaction.atomic():
             claim([first], request.user)
-    cards = render_cards([first], request.user, with_copies=undone > 1)
-    return JsonResponse({"cards": cards, "counts": waiting_counts()})
+    return _answer(request.user, [first], undone > 1)
 
 
 @role_required(Role.MODERATOR)
@@ -108,11 +110,14 @@ def release_cards(request: PersonRequest) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-def _deal(person: User, selection: Selection, hand: dict[str, Any], **extra: Any) -> JsonResponse:
-    comments = []
-    if hand["wanted"]:
-        comments = claim_next(selection=selection, person=person, count=hand["wanted"], besides=hand["besides"])
-    cards = render_cards(comments, person, with_copies=selection.groups_copies)
+def _claim_for(person: User, selection: Selection, hand: dict[str, Any]) -> list[Comment]:
+    if not hand["wanted"]:
+        return []
+    return claim_next(selection=selection, person=person, count=hand["wanted"], besides=hand["besides"])
+
+
+def _answer(person: User, comments: list[Comment], with_copies: bool, **extra: Any) -> JsonResponse:
+    cards = render_cards(comments, person, with_copies=with_copies)
     return JsonResponse({"cards": cards, "counts": waiting_counts(), **extra})
 
 
