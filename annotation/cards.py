@@ -1,7 +1,7 @@
 """Handing out cards under a lease, so that two annotators never hold the same one."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -48,7 +48,9 @@ def hand_over(cards: list[Card], person: User) -> list[Card]:
     return cards
 
 
-def release_cards(*, person: User, ids: Sequence[int]) -> None:
-    """The lease ends, but their answer is still taken if nobody else has drawn the card."""
+def release_cards(*, person: User, ids: Sequence[int], dealt_at: datetime | None = None) -> None:
+    """The lease ends, unless it began after `dealt_at`. An answer is still taken if nobody else draws the card."""
     if ids:
-        Card.objects.filter(leased_to=person, pk__in=ids).exclude(lease_until=None).update(lease_until=timezone.now())
+        now = timezone.now()
+        theirs = Card.objects.filter(leased_to=person, pk__in=ids)
+        theirs.filter(lease_until__lte=min(dealt_at or now, now) + LEASE).update(lease_until=now)

@@ -1,6 +1,10 @@
 """The server's half of static/deck.js, which shows moderators and annotators one card at a time."""
 
+from collections.abc import Mapping
+
 from django import forms
+from django.http import JsonResponse
+from django.utils import timezone
 
 from common.forms import IdListField
 
@@ -14,6 +18,8 @@ class HandForm(forms.Form):
     holding = IdListField()
     unsaved = IdListField()
     skipped = IdListField()
+    # A page that is being reloaded hands its cards back late, when the new page may hold them again.
+    dealt_at = forms.DateTimeField(required=False)
 
     def clean(self) -> dict[str, object]:
         hand = self.cleaned_data
@@ -21,3 +27,7 @@ class HandForm(forms.Form):
         # Answers wait in the browser until their turn. A slow server must not let them pile up there.
         wanted = HAND_SIZE - len(holding) - max(0, len(unsaved) - HAND_SIZE)
         return {**hand, "wanted": max(0, wanted), "besides": holding + unsaved + skipped}
+
+
+def deck_answer(cards: str, counts: Mapping[str, object], **extra: object) -> JsonResponse:
+    return JsonResponse({"cards": cards, "counts": counts, "dealt_at": timezone.now().isoformat(), **extra})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -137,9 +137,13 @@ def claim(comments: list[Comment], person: User) -> list[Comment]:
     return comments
 
 
-def release(*, person: User, ids: Sequence[int]) -> None:
+def release(*, person: User, ids: Sequence[int], dealt_at: datetime | None = None) -> None:
+    """A claim made after `dealt_at` belongs to a newer page, and stays."""
     if ids:
-        Comment.objects.filter(pk__in=ids, claimed_by=person).update(claimed_until=None)
+        theirs = Comment.objects.filter(pk__in=ids, claimed_by=person)
+        theirs.filter(claimed_until__lte=min(dealt_at or timezone.now(), timezone.now()) + LEASE).update(
+            claimed_until=None
+        )
 
 
 def waiting_counts() -> dict[str, int]:

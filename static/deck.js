@@ -19,6 +19,7 @@ let skipped = [];
 let requests = Promise.resolve();
 let inFlight = 0;
 let readingWanted = false;
+let dealtAt = "";
 
 const allCards = () => [...pile.children];
 const openCards = () => allCards().filter((card) => !card.hidden);
@@ -65,6 +66,7 @@ async function post(url, fields) {
   const answer = await response?.json().catch(() => null);
   if (response?.ok && answer) {
     showCounts(answer.counts);
+    dealtAt = answer.dealt_at ?? dealtAt;
     return answer;
   }
   throw Object.assign(new Error(answer?.message ?? "The server did not answer."), { stale: response?.status === 409 });
@@ -229,7 +231,7 @@ document.addEventListener("keydown", (event) => {
 addEventListener("beforeunload", (event) => {
   if (nextUrl ? allCards().some((card) => card.hidden) : inFlight) event.preventDefault();
 });
-addEventListener("pagehide", () => releaseUrl && navigator.sendBeacon(releaseUrl, form(hand())));
+addEventListener("pagehide", () => releaseUrl && navigator.sendBeacon(releaseUrl, form({ ...hand(), dealt_at: dealtAt })));
 setInterval(() => !document.hidden && !inFlight && !openCards().length && refill(), REFILL_EVERY_MS);
 
 refill();

@@ -17,7 +17,7 @@ from annotation.models import BLIND_QUEUES, Annotation, Card, Kind, LabellingSet
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.text import romanise
 from classifiers.models import Label
-from common.deck import HandForm
+from common.deck import HandForm, deck_answer
 from common.forms import IdField, cleaned
 from common.models import User
 from common.roles import PersonRequest, Role, role_required
@@ -108,7 +108,8 @@ def undo(request: PersonRequest) -> HttpResponse:
 @role_required(Role.ANNOTATOR, Role.ADMIN)
 @require_POST
 def release(request: PersonRequest) -> HttpResponse:
-    release_cards(person=request.user, ids=cleaned(HandForm(request.POST))["holding"])
+    hand = cleaned(HandForm(request.POST))
+    release_cards(person=request.user, ids=hand["holding"], dealt_at=hand["dealt_at"])
     return HttpResponse(status=204)
 
 
@@ -125,7 +126,7 @@ def _answer(person: User, queue: str, cards: list[Card], **extra: Any) -> JsonRe
     readings = [(card, romanise(card.example.text)) for card in cards]
     html = render_to_string("labelling/cards.html", {"cards": readings, "blind": blind})
     counts = {"queue": waiting_cards(person, queue), "today": _today(person)}
-    return JsonResponse({"cards": html, "counts": counts, **extra})
+    return deck_answer(html, counts, **extra)
 
 
 def _queue(name: str, person: User) -> Queue:

@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from classifiers.models import Promotion
-from common.deck import HandForm
+from common.deck import HandForm, deck_answer
 from common.forms import IdField, cleaned
 from common.models import User
 from common.paging import PAGE_SIZE
@@ -106,7 +106,8 @@ def undo_card(request: PersonRequest) -> HttpResponse:
 @role_required(Role.MODERATOR)
 @require_POST
 def release_cards(request: PersonRequest) -> HttpResponse:
-    release(person=request.user, ids=cleaned(HandForm(request.POST))["holding"])
+    hand = cleaned(HandForm(request.POST))
+    release(person=request.user, ids=hand["holding"], dealt_at=hand["dealt_at"])
     return HttpResponse(status=204)
 
 
@@ -118,7 +119,7 @@ def _claim_for(person: User, selection: Selection, hand: dict[str, Any]) -> list
 
 def _answer(person: User, comments: list[Comment], with_copies: bool, **extra: Any) -> JsonResponse:
     cards = render_cards(comments, person, with_copies=with_copies)
-    return JsonResponse({"cards": cards, "counts": waiting_counts(), **extra})
+    return deck_answer(cards, waiting_counts(), **extra)
 
 
 def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any]:

@@ -41,7 +41,8 @@ def open_page(browser, install):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         if name:
-            page.goto("/login/")
+            # Not to the queue, which would deal this person some comments.
+            page.goto("/login/?next=/account/")
             page.get_by_label("Username").fill(name)
             page.get_by_label("Password").fill(PASSWORD)
             page.get_by_role("button", name="Sign in").click()

@@ -82,6 +82,14 @@ def test_a_lease_ends_by_release_or_by_time(site, moderator, person):
     assert claim_next(selection=PENDING, person=moderator, count=5) == [comment]
 
 
+def test_a_page_that_closes_late_does_not_release_what_its_reload_holds(site, moderator, person):
+    comment, other, client = arrive(site, ABUSIVE), person("other", "moderator"), signed_in(moderator)
+    old, new = (client.post("/queue/pending/next/").json()["dealt_at"] for _ in range(2))
+    for dealt_at, claimable in ((old, []), (new, [comment])):
+        client.post("/release/", {"holding": comment.pk, "dealt_at": dealt_at})
+        assert claim_next(selection=PENDING, person=other, count=1) == claimable
+
+
 @pytest.mark.django_db(transaction=True)
 def test_moderators_who_claim_at_once_never_share_a_comment(site, person):
     comments = arrive(site, *distinct_abuse(60))
