@@ -20,6 +20,7 @@ RESULTS = Path(__file__).parent / "results" / "papers"
 TASKS = ("ta", "ml", "ml_mixed")
 # Registry models under other settings, by the name of their row.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
+    "bert-romanised": ("bert", {"romanise": True, "epochs": 4}),
     "xlm-roberta": ("bert", {"checkpoint": "FacebookAI/xlm-roberta-base", "romanise": True}),
 }
 
