@@ -37,8 +37,9 @@ def offer_audit_draws() -> None:
 
 def offer_useful_comments() -> None:
     newest = Comment.objects.aggregate(last=Max("pk"))["last"] or 0
+    models = serving().names
     for language in LANGUAGES:
-        name, model = f"useful:{language}", serving().names[language]
+        name, model = f"useful:{language}", models[language]
         last = Bookmark.read(name, {"model": "", "newest": 0, "picked": 0, "card": 0})
         picked = picked_cards(language)[:PICKS].count()
         grown = newest - last["newest"]

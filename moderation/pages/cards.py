@@ -18,7 +18,7 @@ from common.models import User
 from moderation.decisions import log_position
 from moderation.models import AuthorRule, Comment, Note, Report, Site
 from moderation.queues import EVERYWHERE
-from moderation.states import Queue, Reason
+from moderation.states import Queue
 
 REPORTS_SHOWN = 5
 
@@ -39,17 +39,9 @@ class Card:
     report_count: int
     claimed: bool
 
-    @property
-    def id(self) -> str:
-        return str(self.comment.pk)
-
     @cached_property
     def url(self) -> str:
         return self.comment.get_absolute_url()
-
-    @property
-    def why(self) -> str:
-        return Reason(self.comment.reason).label
 
 
 def render_cards(comments: Sequence[Comment], person: User, *, with_copies: bool) -> str:
