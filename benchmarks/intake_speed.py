@@ -1,6 +1,8 @@
 """Taking comments in: a file beside Label Studio's import, and the API beside bare views."""
 
+import statistics
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,11 +31,14 @@ def in_parts(file: Path) -> Iterator[Path]:
             yield part
 
 
-def compare_imports(admin: Connection, peer: LabelStudio, file: Path, size: int) -> list[Any]:
-    """Both from the upload's first byte until every row is stored."""
-    project, parts = peer.new_project(), list(in_parts(file))
-    theirs = seconds(lambda: [peer.import_file(project, part) for part in parts])
-    ours = seconds(lambda: import_through_page(admin, file, site=SITE))
+def compare_imports(admin: Connection, peer: LabelStudio, files: list[Path], size: int) -> list[Any]:
+    """Both from the upload's first byte until every row is stored, as the median over the files."""
+    times = []
+    for file in files:
+        project, parts = peer.new_project(), list(in_parts(file))
+        peers = sum(seconds(partial(peer.import_file, project, part)) for part in parts)
+        times.append((peers, seconds(partial(import_through_page, admin, file, site=SITE))))
+    theirs, ours = map(statistics.median, zip(*times, strict=True))
     with TemporaryDirectory() as folder:
         alone = Install(folder)
         alone.run("addsite", "News")
@@ -62,7 +67,9 @@ def main() -> None:
     with TemporaryDirectory() as scratch, LabelStudio(Path(scratch, "peer")) as peer:
         peer.import_file(peer.new_project(), write_stream(data, Path(scratch, "warm.csv"), 100))
         for size in SIZES:
-            file, comments = write_stream(data, Path(scratch, f"{size}.csv"), size), stream(data, "sent")
+            # One small upload's time depends on when the worker happens to look.
+            paths = [Path(scratch, f"{size}_{turn}.csv") for turn in range(5 if size == min(SIZES) else 1)]
+            files, comments = [write_stream(data, path, size) for path in paths], stream(data, "sent")
             settings = {"DJANGO_SETTINGS_MODULE": "benchmarks.baseline.settings"}
             with TemporaryDirectory() as folder, Install(folder, **settings) as install:
                 install.add_site()
@@ -70,7 +77,7 @@ def main() -> None:
                 key = issue_key(install, SITE)
                 admin = Connection.signed_in(install.serve(), "admin")
                 import_through_page(admin, Path(scratch, "warm.csv"), site=SITE)
-                imports.append(compare_imports(admin, peer, file, size))
+                imports.append(compare_imports(admin, peer, files, size))
                 sending.append(compare_sending(Connection.with_key(install, key), comments, size))
     headings = ["Rows", "Label Studio", "Muram, by upload", "Ratio", "`muram import`", "Its peak memory"]
     print_table("Import, rows a second", headings, imports)

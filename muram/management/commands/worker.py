@@ -16,6 +16,8 @@ class Command(BaseCommand):
         parser.add_argument("queues", nargs="+", choices=QUEUES, metavar="QUEUE", help=", ".join(QUEUES))
 
     def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
+        from kombu.transport.sqlalchemy import Transport
+
         from muram.celery import app
 
         # Once for each worker, it would scroll the first start's link out of sight.
@@ -28,6 +30,10 @@ class Command(BaseCommand):
         pool = ["--pool=prefork", "--concurrency=1"] if settings.REDIS_URL else ["--pool=solo"]
         if settings.REDIS_URL and "training" in queues:
             pool.append("--max-tasks-per-child=1")
+        if "imports" in queues:
+            # The embedded broker looks for messages once a second, which is most of a small upload's time.
+            # It refuses `polling_interval` as an option.
+            Transport.polling_interval = 0.1
         announce_presence(queues)
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         name = f"--hostname={queues[0]}-{os.getpid()}@%h"
