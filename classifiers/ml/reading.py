@@ -13,7 +13,7 @@ from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.repair import repair
 from classifiers.ml.text.disguises import Spans, find_words
 from classifiers.ml.text.sounds import fold_sounds, spell
-from classifiers.ml.text.strings import Codes, Indices, Strings, encode
+from classifiers.ml.text.strings import ERASED, Codes, Indices, Strings, encode
 
 BUCKET_BITS = 20
 BUCKETS = 1 << BUCKET_BITS
@@ -73,11 +73,12 @@ def _distinct_words(codes: Codes, bounds: Indices, readable: NDArray[np.bool_]) 
     for word in range(words):
         if not readable[word]:
             continue
-        start, length = bounds[word], bounds[word + 1] - bounds[word]
-        size, state = out_bounds[distinct], SPELLED_SEED
-        for offset in range(length):
-            out[size + offset] = codes[start + offset]
-            state = _mix(state, codes[start + offset])
+        size, length, state = out_bounds[distinct], 0, SPELLED_SEED
+        for index in range(bounds[word], bounds[word + 1]):
+            if codes[index] != ERASED:
+                out[size + length] = codes[index]
+                length += 1
+                state = _mix(state, codes[index])
         slot = state >> (31 - bits)
         while slots[slot] != UNREAD and not _equals(out, out_bounds, slots[slot], size, length):
             slot = (slot + 1) & (len(slots) - 1)

@@ -1,7 +1,7 @@
-"""Guesses the letters behind stars (p*nda) and the gaps lost in spacing out a sentence (p o d a n a a y e).
+"""Guesses starred letters (p*nda), whether a stretched one is double (pooooolu), and lost gaps (p o d a n a a y e).
 
 A guess may be wrong, so only the models read it: the strict and folded forms are never repaired.
-Both repairs are one beam search under a model of which letter follows which.
+The repairs are one beam search under a model of which letter follows which.
 """
 
 import functools
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.text.disguises import GLUED, STAR, STARRED, Words
+from classifiers.ml.text.disguises import BLURRED, GLUED, STAR, Words
 from classifiers.ml.text.strings import ERASED, Codes, Indices, Strings
 
 LETTERS_FILE = Path(__file__).with_name("starters") / "letters.npz"
@@ -82,10 +82,10 @@ def _cost(costs: NDArray[np.uint16], context: int, symbol: int) -> int:
 def _mend(
     codes: Codes, bounds: Indices, states: NDArray[np.uint8], costs: NDArray[np.uint16], obscenities: Codes
 ) -> Indices:
-    """Overwrite the stars, and return the places in `codes` where a glued word should be cut."""
+    """Overwrite the stars and erased places, and return the places in `codes` where a glued word should be cut."""
     cuts, count = np.empty(len(codes), np.int64), 0
     trail = np.empty((0, BEAM, 5), np.int64)
-    for word in np.flatnonzero(states >= STARRED):
+    for word in np.flatnonzero(states >= BLURRED):
         start, length = bounds[word], bounds[word + 1] - bounds[word]
         letters = codes[start : start + length]
         if len(trail) <= length:
@@ -125,11 +125,14 @@ def _search(word: Codes, glued: bool, costs: NDArray[np.uint16], trail: Indices)
     alive = 1
     for offset in range(len(word)):
         code, kept = int(word[offset]), 0
-        low, high = (BEFORE_A + 1, BEFORE_A + 26) if code == STAR else (code, code)
+        low = high = int(word[offset - 1]) if code == ERASED else code
+        if code == STAR:
+            low, high = BEFORE_A + 1, BEFORE_A + 26
         for parent in range(alive):
             cost, context = int(trail[offset, parent, COST]), int(trail[offset, parent, CONTEXT])
-            if code == STAR:
-                kept = _offer(trail[offset + 1], kept, (cost + DROPPED_STAR_COST, context, parent, ERASED, 0))
+            if code in (STAR, ERASED):
+                dropped = cost + (DROPPED_STAR_COST if code == STAR else 0)
+                kept = _offer(trail[offset + 1], kept, (dropped, context, parent, ERASED, 0))
             for opens_word in range(2 if glued and offset else 1):
                 if opens_word:
                     cost, context = cost + _cost(costs, context, EDGE), EDGE

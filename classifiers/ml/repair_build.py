@@ -11,15 +11,17 @@ from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.lexicon import spelled_words, word_counts
 from classifiers.ml.repair import BEFORE_A, COST_STEPS, EDGE, ORDER, SLOT_BITS, slot_and_check
 from classifiers.ml.text.strings import Codes
-from classifiers.ml.written import written_words
+from classifiers.ml.written import written_comments, written_words
 
 # People star the words that they expect to be filtered, so listed abuse counts as this many more uses.
-EXTRA_USES = {"obscene": 30, "insult": 10}
+EXTRA_USES = {"obscene": 50, "insult": 20, "rude": 5}
+WRITTEN_COPIES = 5
 FEWEST_USES = 2
 
 
 def build_letter_model(texts: Sequence[str], path: Path) -> None:
-    words = word_counts(texts)
+    written = [line for language in LANGUAGES for lines in written_comments(language).values() for line in lines]
+    words = word_counts([*texts, *written * WRITTEN_COPIES])
     for language in LANGUAGES:
         for section, extra in EXTRA_USES.items():
             words += Counter(dict.fromkeys(spelled_words(written_words(language)[section]), extra))

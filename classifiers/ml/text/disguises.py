@@ -32,7 +32,7 @@ from classifiers.ml.text.characters import (
     TABLE_SIZE,
     character_table,
 )
-from classifiers.ml.text.strings import SPACE, Codes, Indices, Strings
+from classifiers.ml.text.strings import ERASED, SPACE, Codes, Indices, Strings
 
 DOT, COLON, SLASH, HYPHEN, UNDERSCORE, COMMA, AT, STAR, BANG, PLUS, BAR = map(ord, ".:/-_,@*!+|")
 APOSTROPHE, CURLY_APOSTROPHE, LETTER_A, LETTER_L, ZERO, ONE, NINE = map(ord, "'’al019")
@@ -41,8 +41,8 @@ FIRST_TAG_CHARACTER = 0xE0000
 # Set, beside the bits of the kinds present, where punctuation runs straight into a word or a slash.
 MAY_HOLD_LINK = 1 << LINK
 
-# A word's state. One that is GLUED from spaced letters may really be several.
-LINK_OR_HANDLE, WHOLE, STARRED, GLUED = range(4)
+# A word's state. A BLURRED one has stars or stretched letters. One GLUED from spaced letters may really be several.
+LINK_OR_HANDLE, WHOLE, BLURRED, GLUED = range(4)
 
 
 def _keys(words: str) -> Indices:
@@ -97,7 +97,7 @@ class Words(NamedTuple):
     comment_bounds: Indices
     spans: Spans  # Start and end of each word in its comment's original text.
     states: NDArray[np.uint8]
-    damaged: int  # How many words are STARRED or GLUED.
+    damaged: int  # How many words are BLURRED or GLUED.
 
     @property
     def readable(self) -> NDArray[np.bool_]:
@@ -145,17 +145,19 @@ def _find_words(
                 for index in range(start, end):
                     if kinds[index] == LOOKALIKE:
                         chars[index] = table[codes[first + places[index]]] >> (KIND_BITS + CODE_BITS)
-            word_bounds[words + 1] = _write_unstretched(chars, kinds, start, end, out, word_bounds[words])
+            starred = present & (1 << SYMBOL) != 0 and _has_star(chars, start, end)
+            written, stretched = _write_unstretched(chars, kinds, (start, end), starred, out, word_bounds[words])
+            word_bounds[words + 1] = written
             spans[words, 0], spans[words, 1] = places[start], places[end - 1] + 1
             state = LINK_OR_HANDLE if kinds[start] == LINK else WHOLE
             if _is_roman(kinds[start]):
                 second_place = first + places[start] + 1
                 if places[end - 1] > places[start] and codes[second_place] == SPACE:
                     state = GLUED
-                elif present & (1 << SYMBOL) and _has_star(chars, start, end):
-                    state = STARRED
+                elif starred or stretched:
+                    state = BLURRED
             states[words] = state
-            damaged += int(state >= STARRED)
+            damaged += int(state >= BLURRED)
             words += 1
             start = end
         comment_bounds[comment + 1] = words
@@ -555,9 +557,16 @@ def _is_foreign_word(kinds: Codes, start: int, end: int, present: int) -> bool:
 
 
 @helper
-def _write_unstretched(chars: Codes, kinds: Codes, start: int, end: int, out: Codes, size: int) -> int:
-    """Copy a word to `out`. Three or more of a letter are one; so are two of a sign or an emoji."""
-    previous, run = -1, 0
+def _write_unstretched(
+    chars: Codes, kinds: Codes, word: tuple[int, int], starred: bool, out: Codes, size: int
+) -> tuple[int, bool]:
+    """Copy a word to `out`. Three or more of a letter are one; so are two of a sign or an emoji.
+
+    A stretched Roman letter may have been a double one, so an ERASED place is left after it for `repair`.
+    A starred word gets none, since its length tells which word it hides.
+    """
+    start, end = word
+    previous, run, stretched = -1, 0, False
     for index in range(start, end):
         code, kind = chars[index], kinds[index]
         run = run + 1 if code == previous else 1
@@ -565,7 +574,10 @@ def _write_unstretched(chars: Codes, kinds: Codes, start: int, end: int, out: Co
         if run > 1 and kind in (SIGN, EMOJI):
             continue
         if run > 2 and kind >= LATIN and code != STAR:
-            size -= int(run == 3)
+            if run == 3 and code < 128 and not starred:
+                out[size - 1], stretched = ERASED, True
+            elif run == 3:
+                size -= 1
             continue
         if kind == SIGN and index > start and code in SECOND_PARTS:
             whole = _whole_sign(out[size - 1], code)
@@ -574,7 +586,7 @@ def _write_unstretched(chars: Codes, kinds: Codes, start: int, end: int, out: Co
                 continue
         out[size] = code
         size += 1
-    return size
+    return size, stretched
 
 
 @helper

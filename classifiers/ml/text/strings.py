@@ -68,7 +68,7 @@ def _join(codes: Codes, bounds: Indices, comment_bounds: Indices, wanted: NDArra
                     size += 1
                 for index in range(bounds[word], bounds[word + 1]):
                     out[size] = codes[index]
-                    size += 1
+                    size += int(codes[index] != ERASED)
         out[size] = NEWLINE
         size += 1
     return out[:size]
