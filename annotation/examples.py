@@ -36,7 +36,7 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
                 folded=folded,
                 group=group,
                 language=new.language,
-                split=splits.setdefault(group, new.split or _drawn_split(group)),
+                split=splits.setdefault(group, new.split or Split.drawn_for(group)),
                 source=source,
             )
             for (digest, new), folded, group in zip(missing.items(), forms, groups, strict=True)
@@ -44,11 +44,6 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
         Example.objects.bulk_create(created, ignore_conflicts=True)
         known |= Example.objects.in_bulk(list(missing), field_name="digest")
     return [known[digest] for digest in digests]
-
-
-def _drawn_split(group: int) -> str:
-    draw = group % 100
-    return Split.TRAIN if draw < 70 else Split.VALIDATION if draw < 85 else Split.TEST
 
 
 def move_example(*, text: str, language: str) -> None:

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.examples import NewText, ensure_examples
 from annotation.models import Card, Queue
-from annotation.picking import pick_useful, scatter, uncertainty
+from annotation.picking import pick_useful, uncertainty
 from classifiers.ml.text import fold_many
 from classifiers.models import Example, Source, Split
 from classifiers.serving import serving
@@ -53,7 +53,7 @@ def rank_useful(language: str, comments: Sequence[str]) -> None:
     scorer = serving().scorer
     doubt = uncertainty(scorer.assess(texts, [language] * len(texts)).scores, scorer.threshold(language))
     folded = [card.example.folded for card in cards] + list(fresh)
-    picks = pick_useful(folded, doubt * scatter(folded), PICKS)
+    picks = pick_useful(folded, doubt, PICKS)
     priorities = doubt.tolist()
     for rank, position in enumerate(picks):
         priorities[position] = PICKED + 1 - rank / PICKS

@@ -5,36 +5,31 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from common.hashing import short_hash
-
-LEAST_SCATTER = 0.4
+# A text's chance of being picked follows its uncertainty to this power. Labels from only the very edge teach less.
+SHARPNESS = 8
 SHORTLIST_PER_PICK = 5
-LIKENESS_PENALTY = 0.5
+# Two texts are alike if this share of all their words is common to both.
+ALIKE = 0.5
 
 
 def uncertainty(scores: NDArray[np.float64], threshold: float) -> NDArray[np.float64]:
     """1 at the threshold, falling to 0 at either end."""
     threshold = min(max(threshold, 1e-6), 1 - 1e-6)
-    return np.where(scores < threshold, scores / threshold, (1 - scores) / (1 - threshold))
-
-
-def scatter(folded: Sequence[str]) -> NDArray[np.float64]:
-    """A factor that looks random, yet is fixed for each text. Labels from only the very edge teach less."""
-    draws = np.array([short_hash(f"scatter {text}") % 1000 for text in folded]) / 1000
-    return LEAST_SCATTER + (1 - LEAST_SCATTER) * draws
+    above, below = scores * (1 - threshold), (1 - scores) * threshold
+    return 1 - ((above - below) / (above + below)) ** 2
 
 
 def pick_useful(folded: Sequence[str], doubt: NDArray[np.float64], count: int) -> list[int]:
-    """Positions of the best `count`, in order: uncertain, unlike the picks before them, and never a copy."""
-    first_copies = {folded[at]: int(at) for at in np.argsort(doubt, kind="stable")}
-    shortlist = sorted(first_copies.values(), key=lambda at: -doubt[at])[: count * SHORTLIST_PER_PICK]
-    words = [set(folded[at].split()) for at in shortlist]
-    likeness, taken = np.zeros(len(shortlist)), np.zeros(len(shortlist), dtype=bool)
-    picks = []
-    for _ in range(min(count, len(shortlist))):
-        best = int(np.where(taken, -np.inf, doubt[shortlist] - LIKENESS_PENALTY * likeness).argmax())
-        taken[best] = True
-        picks.append(shortlist[best])
-        overlap = [len(words[best] & other) / (min(len(words[best]), len(other)) or 1) for other in words]
-        likeness = np.maximum(likeness, overlap)
-    return picks
+    """Positions of `count` texts, drawn by their doubt. Never a copy, and last those alike to an earlier pick."""
+    distinct = np.fromiter({text: at for at, text in enumerate(folded)}.values(), np.int64)
+    # Seeded, so that the same texts give the same picks.
+    tickets = doubt[distinct] ** SHARPNESS / np.random.default_rng(len(distinct)).exponential(size=len(distinct))
+    varied: dict[int, set[str]] = {}
+    alike = []
+    for at in distinct[np.argsort(-tickets)][: count * SHORTLIST_PER_PICK].tolist():
+        words = set(folded[at].split())
+        if any(len(words & earlier) > ALIKE * len(words | earlier) for earlier in varied.values()):
+            alike.append(at)
+        elif len(varied) < count:
+            varied[at] = words
+    return [*varied, *alike][:count]

@@ -1,16 +1,18 @@
-"""Chooses each starter's lexicon share and threshold, with no test file.
+"""Chooses each starter's mix of findings and its threshold, with no test file.
 
 The starter is built without its dev rows. The best mean weighted F1 over those and the HASOC training file
-wins, among the settings that keep the dev figure and judge the tuning sentences well enough.
+wins, among the settings that keep the dev figure, resist padding and judge the tuning sentences well enough.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.disguising import buried_in, disguised
 from benchmarks.support import Labelled, data_folder_argument, load, print_table, weighted_f1
 from classifiers.ml.public_data import Row, training_rows
 from classifiers.ml.reading import read
@@ -19,19 +21,20 @@ from classifiers.ml.text import fold_many
 from classifiers.ml.written import read_sections
 
 TUNING = read_sections(Path(__file__).with_name("tuning_sentences.txt"))
-LEXICON_SHARES = (0.1, 0.15, 0.25, 0.5, 0.75, 1.0, 1.5)
+WORST_WORDS, OVERFLOWS, RESTS = (0, 0.1, 0.25, 0.5, 0.75, 1.0), (0, -0.25, -0.5, -0.75), (0, 0.5, 1)
 THRESHOLDS = np.arange(14, 62, 2) / 100
 LOWEST_DEV_F1 = {"ta": 0.815, "ml": 0.94, "en": 0.0}
 # The harmless tuning sentences are harder than everyday ones: most address someone bluntly or name an animal.
-MOST_HARMLESS_FLAGGED, LEAST_ABUSE_CAUGHT = 0.08, 0.9
+MOST_HARMLESS_FLAGGED, LEAST_ABUSE_CAUGHT = 0.06, 0.95
+# Padding English with tweets that are not abusive still adds profanity, so its fall is not held to this.
+MOST_FALL_WHEN_BURIED = {"ta": 0.04, "ml": 0.04, "en": 1.0}
 ENGLISH_FOLDS = 5
 
 
 class Result(NamedTuple):
     mean_f1: float
-    lexicon_share: float
-    threshold: float
     dev_f1: float
+    fall_when_buried: float
     harmless_flagged: float
     abuse_caught: float
 
@@ -47,36 +50,43 @@ def judging_sets(data_folder: Path, language: str) -> Iterator[list[Labelled]]:
         yield [load(data_folder, name) for name in names]
 
 
-def try_mixes(language: str, rows: list[Row], sets: list[Labelled]) -> Iterator[Result]:
-    dev_forms, forms = set(fold_many(sets[0].texts)), fold_many([row.text for row in rows])
+def try_mixes(language: str, rows: list[Row], sets: list[Labelled]) -> Iterator[tuple[Mix, Result]]:
+    dev, last = sets[0], sets[-1]
+    dev_forms, forms = set(fold_many(dev.texts)), fold_many([row.text for row in rows])
     kept = [row for row, form in zip(rows, forms, strict=True) if not row.foreign and form not in dev_forms]
     tables, held_out = build_tables(language, kept), held_out_findings(language, kept)
+    buried = disguised(last.texts, buried_in(dev.take(np.flatnonzero(dev.labels == 0)).texts))
+    sets = [*sets, Labelled(buried, last.labels)]
     batches = [TUNING[language], TUNING["plain abuse"], *(labelled.texts for labelled in sets)]
-    for share in LEXICON_SHARES:
-        weights = tables.mixed(share, *calibrate(held_out, kept, share))
-        scores = [weights.probability(read(texts), np.arange(len(texts))) for texts in batches]
+    readings = [(read(texts), np.arange(len(texts))) for texts in batches]
+    for mix in (Mix(*shares) for shares in product(WORST_WORDS, OVERFLOWS, RESTS)):
+        # A backstop set for the highest threshold flags the same comments at every lower one.
+        weights = tables.mixed(language, mix._replace(threshold=THRESHOLDS[-1]), *calibrate(held_out, kept, mix))
+        scores = [weights.probability(*reading) for reading in readings]
         for threshold in THRESHOLDS:
             harmless, abuse, *others = (score >= threshold for score in scores)
-            f1s = [weighted_f1(one.labels, flagged) for one, flagged in zip(sets, others, strict=True)]
-            yield Result(np.mean(f1s), share, threshold, f1s[0], harmless.mean(), abuse.mean())
+            *f1s, padded = (weighted_f1(one.labels, flagged) for one, flagged in zip(sets, others, strict=True))
+            result = Result(np.mean(f1s), f1s[0], f1s[-1] - padded, harmless.mean(), abuse.mean())
+            yield mix._replace(threshold=threshold), result
 
 
 def main(data_folder: Path) -> None:
     for language, rows in training_rows(data_folder).items():
         tried = defaultdict(list)
         for sets in judging_sets(data_folder, language):
-            for result in try_mixes(language, rows, sets):
-                tried[Mix(result.lexicon_share, result.threshold)].append(result)
+            for mix, result in try_mixes(language, rows, sets):
+                tried[mix].append(result)
         allowed = [
-            result
-            for result in (Result(*np.mean(folds, axis=0)) for folds in tried.values())
+            (mix, result)
+            for mix, result in ((mix, Result(*np.mean(folds, axis=0))) for mix, folds in tried.items())
             if result.dev_f1 >= LOWEST_DEV_F1[language]
+            and result.fall_when_buried <= MOST_FALL_WHEN_BURIED[language]
             and result.harmless_flagged <= MOST_HARMLESS_FLAGGED
             and result.abuse_caught >= LEAST_ABUSE_CAUGHT
         ]
-        # Of settings that tie to three places, the one that leans most on the lexicon resists padding best.
-        allowed.sort(key=lambda result: (-round(result.mean_f1, 3), -result.lexicon_share))
-        print_table(language, [name.replace("_", " ") for name in Result._fields], allowed[:5])
+        allowed.sort(key=lambda pair: (-round(pair[1].mean_f1, 3), pair[1].fall_when_buried))
+        headings = [name.replace("_", " ") for name in Mix._fields + Result._fields]
+        print_table(language, headings, [(*mix, *result) for mix, result in allowed[:5]])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from classifiers.ml.metrics import summarise
+from classifiers.ml.metrics import weighted_f1s
 from classifiers.ml.public_data import read_rows
 
 
@@ -35,7 +35,8 @@ def load(data_folder: Path, name: str) -> Labelled:
 
 
 def weighted_f1(labels: ArrayLike, flagged: ArrayLike) -> float:
-    return summarise(labels, flagged, flagged)["weighted_f1"]
+    cells = 2 * np.asarray(labels, int) + np.asarray(flagged, int)
+    return float(weighted_f1s(np.bincount(cells, minlength=4).reshape(1, 2, 2))[0])
 
 
 def best_cpu_seconds(jobs: Mapping[str, Callable[[], object]], repeats: int) -> dict[str, float]:

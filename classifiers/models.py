@@ -23,6 +23,12 @@ class Split(models.TextChoices):
     VALIDATION = "validation"
     TEST = "test"
 
+    @classmethod
+    def drawn_for(cls, group: int) -> str:
+        """Where a text goes if nothing else decides."""
+        draw = group % 100
+        return "train" if draw < 70 else "validation" if draw < 85 else "test"
+
 
 class Source(models.TextChoices):
     """How a text first became an example."""

@@ -1,6 +1,7 @@
 """A training run: freeze the examples, fit a candidate, compare it with the active model, store it."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from classifiers.ml.registry import build, is_neural
 from classifiers.ml.shipped import starter_version
 from classifiers.models import ModelVersion, Split, TrainingRun, TrainingSet
 from classifiers.runs import shortage
+from classifiers.unlabelled import unlabelled_comments
 from classifiers.versions import (
     Unloadable,
     active_version,
@@ -121,6 +123,7 @@ class Trial:
             "cross_validated": not self.held_out,
             "active": self.rival.name,
             "training_rows": len(self.training),
+            "unlabelled_rows": len(self.unlabelled) if model.reads_unlabelled else 0,
             "validation": compare(rows, candidate, active),
             "test": compare(self.test, *on_test),
             "verdict": judge(rows, candidate, active, held_out=self.held_out),
@@ -140,7 +143,7 @@ class Trial:
                 self.lease.report(fraction, message)
 
         listen(Progress(0, f"{len(rows):,} comments"))
-        return _unfitted(self.run).fit(rows.texts.tolist(), rows.labels, progress=listen)
+        return self._fitted(self.run, rows, progress=listen)
 
     def _rival_knowing_only(self, rest: Dataset) -> TextClassifier:
         """The active model would be marking its own homework, so it is fitted again without the fold."""
@@ -149,14 +152,20 @@ class Trial:
             return self.rival_model
         self.lease.report(0.9, "Cross-validating the active model")
         try:
-            return _unfitted(self.rival.run).fit(known.texts.tolist(), known.labels)
+            return self._fitted(self.rival.run, known)
         except ModelError:
             # Too few of its labels are left; what it began from is the nearest thing to it.
             return load_version(starter_of(self.run.language))
 
+    def _fitted(self, run: TrainingRun, rows: Dataset, **options: Any) -> TextClassifier:
+        model = build(run.model_name, language=run.language, seed=run.seed, **run.settings)
+        if model.reads_unlabelled:
+            options["unlabelled"] = self.unlabelled
+        return model.fit(rows.texts.tolist(), rows.labels, **options)
 
-def _unfitted(run: TrainingRun) -> TextClassifier:
-    return build(run.model_name, language=run.language, seed=run.seed, **run.settings)
+    @cached_property
+    def unlabelled(self) -> list[str]:
+        return unlabelled_comments(self.run.language)
 
 
 def _rival(language: str) -> tuple[ModelVersion, TextClassifier]:

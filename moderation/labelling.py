@@ -35,8 +35,13 @@ def offer_audit_draws() -> None:
         AuditDraw.objects.filter(pk__in=[draw.pk for draw in draws if draw.example is None]).delete()
 
 
+def recent_comments(language: str) -> list[str]:
+    recent = Comment.objects.filter(pk__gt=_newest_comment() - RECENT_COMMENTS, site__is_sample=False, history=False)
+    return list(recent.filter(language=language).exclude(queue=Queue.ERASED).values_list("text", flat=True))
+
+
 def offer_useful_comments() -> None:
-    newest = Comment.objects.aggregate(last=Max("pk"))["last"] or 0
+    newest = _newest_comment()
     models = serving().names
     for language in LANGUAGES:
         name, model = f"useful:{language}", models[language]
@@ -45,11 +50,13 @@ def offer_useful_comments() -> None:
         grown = newest - last["newest"]
         running_low = picked < PICKS / 2 and (grown or picked < last["picked"] / 2 or _newest_card() > last["card"])
         if model != last["model"] or running_low or grown > min(FRESH_COMMENTS, last["newest"]):
-            recent = Comment.objects.filter(pk__gt=newest - RECENT_COMMENTS, site__is_sample=False, history=False)
-            texts = recent.filter(language=language).exclude(queue=Queue.ERASED).values_list("text", flat=True)
-            rank_useful(language, list(texts))
+            rank_useful(language, recent_comments(language))
             picked = picked_cards(language)[:PICKS].count()
             Bookmark.write(name, {"model": model, "newest": newest, "picked": picked, "card": _newest_card()})
+
+
+def _newest_comment() -> int:
+    return Comment.objects.aggregate(last=Max("pk"))["last"] or 0
 
 
 def _newest_card() -> int:

@@ -135,6 +135,8 @@ CACHES = (
 BROKER_FILE = MURAM_HOME / "broker.sqlite3"
 BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
 CELERY_APP = "muram.celery.app"
+# Training reads the stream of comments, which a package above it owns.
+RECENT_COMMENTS = "moderation.labelling.recent_comments"
 
 # Accounts
 AUTH_USER_MODEL = "common.User"

@@ -34,6 +34,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     classes_ = np.array([0, 1])
     threshold_: float = 0.5
     device_: str = "CPU"
+    # Whether `fit` also takes `unlabelled`, a sample of the site's other comments.
+    reads_unlabelled = False
 
     def fit(
         self,

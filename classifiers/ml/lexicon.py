@@ -18,8 +18,9 @@ SEVERITY = {"rude": 0.3, "insult": 0.85, "obscene": 0.99, "harmless": 0.0, "iden
 ABUSIVE_SECTIONS = ("insult", "obscene")
 # Words that score under these log-odds count for nothing.
 FLOOR = -2.5
-STRENGTH = 60.0
+STRENGTH, EPOCHS = 60.0, 200
 LISTED_IMPORTANCE, IDENTITY_IMPORTANCE = 5.0, 50.0
+COMMON_USES, ENGLISH_EMPHASIS = 2, 3.0
 RESPELLINGS = (("th", "t"), ("th", "dh"), ("oo", "u"), ("aa", "a"), ("ee", "i"), ("zh", "l"), ("kk", "k"))
 # A shorter word, respelled or moved to another language, is too often an innocent one.
 SHORTEST_RESPELLED, SHORTEST_BORROWED, SHORTEST_IN_ENGLISH, SHORTEST_STEM = 7, 6, 4, 5
@@ -35,8 +36,13 @@ def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
     vocabulary = list(harmless | offensive)
     for section, severity in SEVERITY.items():
         taught |= dict.fromkeys(_borrowed_words(language, section), (severity, LISTED_IMPORTANCE))
+    emphasis = 1.0
+    if language == "en":
+        # Its own list is thorough, and English words look like borrowed abuse: poor, pool, Sunni.
+        taught |= {word: (0.0, count**0.5) for word, count in (harmless + offensive).items() if count >= COMMON_USES}
+        emphasis = ENGLISH_EMPHASIS
     for word, severity, importance in _own_words(language, vocabulary):
-        taught[word] = (severity, importance)
+        taught[word] = (severity, emphasis * importance)
 
     severities, importances = np.array(list(taught.values())).T
     # A soft label is an offensive and a harmless copy that share the word's importance.
@@ -50,7 +56,7 @@ def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
         strength=STRENGTH,
         seed=0,
         importance=shares,
-        epochs=30,
+        epochs=EPOCHS,
     )
     return Table.rounded(columns)._replace(floor=FLOOR - intercept)
 

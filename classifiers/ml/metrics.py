@@ -40,7 +40,10 @@ def weighted_f1_interval(confusion: NDArray[np.int64], resamples: int = 2000) ->
     """A seeded 95% bootstrap interval. Resampling rows equals a multinomial draw over the four cells."""
     rows = int(confusion.sum())
     drawn = np.random.default_rng(0).multinomial(rows, confusion.ravel() / rows, size=resamples)
-    matrices = drawn.reshape(-1, 2, 2)
-    support, predicted = matrices.sum(axis=2), matrices.sum(axis=1)
-    f1 = 2 * matrices.diagonal(axis1=1, axis2=2) / np.maximum(support + predicted, 1)
-    return np.percentile((f1 * support).sum(axis=1) / rows, [2.5, 97.5]).tolist()
+    return np.percentile(weighted_f1s(drawn.reshape(-1, 2, 2)), [2.5, 97.5]).tolist()
+
+
+def weighted_f1s(confusions: NDArray[np.int64]) -> NDArray[np.float64]:
+    support, predicted = confusions.sum(axis=2), confusions.sum(axis=1)
+    f1 = 2 * confusions.diagonal(axis1=1, axis2=2) / np.maximum(support + predicted, 1)
+    return (f1 * support).sum(axis=1) / support.sum(axis=1)

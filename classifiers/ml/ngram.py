@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from classifiers.ml.base import Listener, Validation
 from classifiers.ml.local_training import train
 from classifiers.ml.ngram_family import NgramFamily
-from classifiers.ml.weights import Weights
 
 
 class Ngram(NgramFamily):
@@ -27,9 +26,5 @@ class Ngram(NgramFamily):
         validation: Validation | None = None,
         progress: Listener | None = None,
     ) -> Self:
-        starter = self._starter()
-        self._adopt(train(texts, labels, starter=starter, strength=self.strength, seed=self.seed, progress=progress))
+        self._adopt(train(texts, labels, starter=None, strength=self.strength, seed=self.seed, progress=progress))
         return self
-
-    def _starter(self) -> Weights | None:
-        return None

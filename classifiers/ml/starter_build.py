@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
 from classifiers.ml.calibration import Prior, fit_logistic
 from classifiers.ml.kernels import compile_from_now
@@ -18,13 +19,26 @@ from classifiers.ml.repair_build import build_letter_model
 from classifiers.ml.router_build import build_router
 from classifiers.ml.shipped import ROUTER_FILE, SEEN_FILE, STARTERS, digests
 from classifiers.ml.table_training import Columns, fit_columns
-from classifiers.ml.weights import FINDINGS, PASSAGE, WORST_WORDS, Floats, Table, Weights
+from classifiers.ml.themes import theme_weights
+from classifiers.ml.weights import FINDINGS, OVERFLOW, PASSAGE, REST, WORST_WORDS, Backstop, Floats, Table, Weights
 from classifiers.ml.written import written_comments, written_words
 
 
 class Mix(NamedTuple):
-    lexicon_share: float  # How much the worst words count beside the passage's score.
-    threshold: float
+    """How much each finding counts beside the passage's score, and the threshold."""
+
+    worst_words: float
+    overflow: float
+    rest: float
+    threshold: float = 0.5
+
+    @property
+    def coefficients(self) -> Floats:
+        """A row for each of the `Tables`."""
+        rows = np.zeros((2, FINDINGS))
+        rows[0, [PASSAGE, OVERFLOW, REST]] = 1, self.overflow, self.rest
+        rows[1, WORST_WORDS] = self.worst_words
+        return rows
 
 
 class Training(NamedTuple):
@@ -36,22 +50,28 @@ class Training(NamedTuple):
     word_importance: float = 3.0
     buried_importance: float = 0.5
     most_identity_weight: float = 0.0
+    theme_share: float = 0.0
 
 
 # Chosen by `python -m benchmarks.starter_settings`.
-MIXES = {"ta": Mix(0.75, 0.46), "ml": Mix(0.75, 0.2), "en": Mix(0.15, 0.38)}
+MIXES = {"ta": Mix(0.75, -0.75, 1, 0.48), "ml": Mix(0.75, 0, 0, 0.2), "en": Mix(0, 0, 0.5, 0.46)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
 TRAINING = {
     "en": Training(
-        strength=0.8,
-        smoothing=0.5,
-        evenness=0.2,
-        comment_importance=4.0,
-        word_importance=0.5,
+        strength=1.3,
+        smoothing=1.5,
+        evenness=0.05,
+        comment_importance=3.0,
+        word_importance=0.2,
         buried_importance=0.01,
         most_identity_weight=2.0,
+        theme_share=0.5,
     )
 }
+# The tweets' annotators let much profanity pass, so the English word list earns too small a share to flag an insult
+# among kind words. This finding lies between the list's rude words and its insults.
+BACKSTOP_FROM = {"en": 3.3}
+BACKSTOP_MARGIN = 0.05
 CALIBRATION_FOLDS = 4
 CAPPING_SWEEPS = 5
 
@@ -60,10 +80,11 @@ class Tables(NamedTuple):
     comments: Table
     lexicon: Table
 
-    def mixed(self, lexicon_share: float, slope: float = 1, bias: float = 0, threshold: float = 0.5) -> Weights:
-        coefficients = np.zeros((2, FINDINGS))
-        coefficients[0, PASSAGE], coefficients[1, WORST_WORDS] = slope, slope * lexicon_share
-        return Weights(tuple(self), coefficients, bias, threshold)
+    def mixed(self, language: str, mix: Mix, slope: float, bias: float) -> Weights:
+        backstop = None
+        if language in BACKSTOP_FROM:
+            backstop = Backstop(BACKSTOP_FROM[language], float(logit(mix.threshold + BACKSTOP_MARGIN)) - bias)
+        return Weights(tuple(self), slope * mix.coefficients, bias, mix.threshold, backstop)
 
 
 def build_starters(data_folder: Path, out: Path | None = None) -> None:
@@ -76,9 +97,8 @@ def build_starters(data_folder: Path, out: Path | None = None) -> None:
     seen = []
     for language, rows in public.items():
         judged = [row for row in rows if not row.foreign]
-        lexicon_share, threshold = MIXES[language]
-        slope, bias = calibrate(held_out_findings(language, judged), judged, lexicon_share)
-        starter = build_tables(language, judged).mixed(lexicon_share, slope, bias, threshold)
+        slope, bias = calibrate(held_out_findings(language, judged), judged, MIXES[language])
+        starter = build_tables(language, judged).mixed(language, MIXES[language], slope, bias)
         starter.save(out / f"{language}.npz")
         seen += [row.text for row in judged]
         seen += [line for lines in written_comments(language).values() for line in lines]
@@ -90,19 +110,18 @@ def build_tables(language: str, rows: Sequence[Row]) -> Tables:
 
 
 def held_out_findings(language: str, rows: Sequence[Row]) -> Floats:
-    """Each row's passage score and worst words, from tables that did not see it."""
-    reading, found = read([row.text for row in rows]), np.empty((len(rows), 2))
+    """What each table finds in each row, when built without it."""
+    reading, found = read([row.text for row in rows]), np.empty((len(rows), 2, FINDINGS))
     for fold in range(CALIBRATION_FOLDS):
         tables = build_tables(language, [row for at, row in enumerate(rows) if at % CALIBRATION_FOLDS != fold])
         held_out = np.arange(fold, len(rows), CALIBRATION_FOLDS)
-        found[held_out, 0] = tables.comments.findings(reading, held_out)[:, PASSAGE]
-        found[held_out, 1] = tables.lexicon.findings(reading, held_out)[:, WORST_WORDS]
+        found[held_out] = np.stack([table.findings(reading, held_out) for table in tables], axis=1)
     return found
 
 
-def calibrate(findings: Floats, rows: Sequence[Row], lexicon_share: float) -> tuple[float, float]:
+def calibrate(findings: Floats, rows: Sequence[Row], mix: Mix) -> tuple[float, float]:
     """The slope and the bias that make the mixed score a probability."""
-    raw = findings @ [1, lexicon_share]
+    raw = (findings * mix.coefficients).sum(axis=(1, 2))
     labels = np.array([row.offensive for row in rows], np.int64)
     inputs = np.column_stack([raw, np.ones(len(raw))])
     slope, bias = fit_logistic(inputs, labels, np.ones(len(raw)), Prior(means=(1, 0), spreads=(3, 3)))
@@ -140,6 +159,8 @@ def _comment_table(language: str, rows: Sequence[Row]) -> Table:
         seed=0,
         importance=np.repeat(importances, sizes),
     )
+    if training.theme_share:
+        columns[:, 0] += training.theme_share * theme_weights(language, rows)
     # Every language's, since a comment can be routed to the wrong one.
     identities = list(dict.fromkeys(word for each in LANGUAGES for word in written_words(each)["identity"]))
     inflected = [word + ending for word in identities for ending in words["endings"]]

@@ -13,15 +13,18 @@ from classifiers.ml.text.strings import Indices
 
 Floats = NDArray[np.float64]
 
-# What a table finds in a comment: the score of its worst passage, its length, and its worst words.
-PASSAGE, LENGTH, WORST_WORDS = range(3)
-FINDINGS = 3
+# What a table finds in a comment: the score of its worst passage, its length and its worst words. Beyond one
+# passage, also how far it overflows (the worst of many looks bad by chance), and what the rest does to the score.
+PASSAGE, LENGTH, WORST_WORDS, OVERFLOW, REST = range(5)
+FINDINGS = 5
 # Longer comments are judged by their worst passage, so that padding dilutes abuse only so far.
 PASSAGE_WORDS = 16
 # Added to a passage's mass (1 for an average word), so that a word or two are not read with full confidence.
 BASE_MASS = 2.0
 # Length counts up to this mass, as few labelled comments are longer.
 MOST_MASS = 100.0
+# Overflow and the rest count only so far, so that no amount of padding hides abuse.
+MOST_PASSAGES, MOST_REST = 5.0, 1.0
 
 
 class Table(NamedTuple):
@@ -43,18 +46,31 @@ class Table(NamedTuple):
         return _weigh(*self, *reading.ngrams, reading.word_ids, reading.comment_bounds, comments)
 
 
+class Backstop(NamedTuple):
+    """Keeps kind words from excusing a listed insult beside them. It acts on a starter's two tables."""
+
+    worst_words: float  # The finding of the word list's table, which comes last, from which it acts.
+    least: float  # What the two tables then add to the log-odds at least.
+
+
 @dataclass(frozen=True)
 class Weights:
     tables: tuple[Table, ...]
     coefficients: Floats  # A row for each table and a column for each finding.
     bias: float
     threshold: float
+    backstop: Backstop | None = None
 
     def log_odds(self, reading: Reading, comments: Indices) -> Floats:
-        total = self.tables[0].findings(reading, comments) @ self.coefficients[0] + self.bias
-        for index in range(1, len(self.tables)):
-            total += self.tables[index].findings(reading, comments) @ self.coefficients[index]
-        return total
+        findings = [table.findings(reading, comments) for table in self.tables]
+        parts = [found @ row for found, row in zip(findings, self.coefficients, strict=True)]
+        return sum(parts, self.bias + self._lift(findings))
+
+    def _lift(self, findings: list[Floats]) -> Floats:
+        if self.backstop is None:
+            return np.zeros(len(findings[-1]))
+        added = findings[-2] @ self.coefficients[-2] + findings[-1] @ self.coefficients[-1]
+        return np.maximum(0, self.backstop.least - added) * (findings[-1][:, WORST_WORDS] >= self.backstop.worst_words)
 
     def probability(self, reading: Reading, comments: Indices) -> Floats:
         return logistic(self.log_odds(reading, comments))
@@ -62,11 +78,14 @@ class Weights:
     def pushes(self, reading: Reading) -> Floats:
         """How far each word of a reading of one comment raises its log-odds."""
         pushes, is_read = np.zeros(len(reading.word_ids)), reading.word_ids != UNREAD
-        for table, coefficients in zip(self.tables, self.coefficients, strict=True):
-            weight, mass, excess = table._weigh(reading, np.zeros(1, np.int64))[1][reading.word_ids[is_read]].T
+        findings, words = zip(*(table._weigh(reading, np.zeros(1, np.int64)) for table in self.tables), strict=True)
+        for weighed, coefficients in zip(words, self.coefficients, strict=True):
+            weight, mass, excess = weighed[reading.word_ids[is_read]].T
             passage_mass = BASE_MASS + mass.sum() * PASSAGE_WORDS / max(len(mass), PASSAGE_WORDS)
             pushes[is_read] += coefficients[PASSAGE] * weight / np.sqrt(passage_mass)
             pushes[is_read] += coefficients[WORST_WORDS] * excess
+        if lift := self._lift(list(findings))[0]:
+            pushes[np.flatnonzero(is_read)[excess.argmax()]] += lift
         return pushes
 
     def save(self, path: Path) -> None:
@@ -78,12 +97,15 @@ class Weights:
             coefficients=self.coefficients,
             bias=self.bias,
             threshold=self.threshold,
+            backstop=self.backstop or (),
         )
 
     @classmethod
     def load(cls, path: Path) -> Self:
         with np.load(path) as stored:
             values, units, coefficients = stored["values"], stored["units"], stored["coefficients"]
+            if coefficients.shape[1:] == (OVERFLOW,):  # Model format 1 had only the findings before it.
+                coefficients = np.pad(coefficients, ((0, 0), (0, FINDINGS - OVERFLOW)))
             # The kernels check no bounds.
             shapes = (values.shape[1:], units.shape[1:], coefficients.shape)
             if shapes != ((2, BUCKETS), (2,), (len(values), FINDINGS)) or values.dtype != np.int8:
@@ -92,7 +114,8 @@ class Weights:
                 Table(np.column_stack(columns), unit, float(floor))
                 for columns, unit, floor in zip(values, units, stored["floors"], strict=True)
             )
-            return cls(tables, coefficients, float(stored["bias"]), float(stored["threshold"]))
+            backstop = Backstop(*stored["backstop"].tolist()) if len(stored.get("backstop", ())) else None
+            return cls(tables, coefficients, float(stored["bias"]), float(stored["threshold"]), backstop)
 
 
 def logistic(log_odds: Floats) -> Floats:
@@ -131,15 +154,14 @@ def _weigh(
     passage = np.empty(PASSAGE_WORDS, np.int64)
     for row in range(len(comments)):
         start, end = comment_bounds[comments[row]], comment_bounds[comments[row] + 1]
-        score, mass, worst = _pool(words, word_ids, start, end, passage)
-        findings[row, PASSAGE], findings[row, LENGTH], findings[row, WORST_WORDS] = score, np.log(mass), worst
+        _pool(words, word_ids, start, end, passage, findings[row])
     return findings, words
 
 
 @helper
-def _pool(words: Floats, word_ids: Indices, start: int, end: int, passage: Indices) -> tuple[float, float, float]:
+def _pool(words: Floats, word_ids: Indices, start: int, end: int, passage: Indices, found: Floats) -> None:
     weight, mass, excess = 0.0, BASE_MASS, 0.0
-    score, total_mass = 0.0, BASE_MASS
+    score, total_weight, total_mass = 0.0, 0.0, BASE_MASS
     count = 0
     for place in range(start, end):
         word = word_ids[place]
@@ -152,10 +174,16 @@ def _pool(words: Floats, word_ids: Indices, start: int, end: int, passage: Indic
         passage[slot] = word
         weight += words[word, 0]
         mass += words[word, 1]
+        total_weight += words[word, 0]
         total_mass += words[word, 1]
         # A fourth power lets the worst word lead, and keeps many mild ones from adding up.
         excess += words[word, 2] ** 4
         count += 1
         latest = weight / np.sqrt(mass)
         score = max(score, latest) if count > PASSAGE_WORDS else latest
-    return score, min(total_mass, MOST_MASS), np.sqrt(np.sqrt(excess))
+    found[PASSAGE], found[LENGTH] = score, np.log(min(total_mass, MOST_MASS))
+    found[WORST_WORDS] = np.sqrt(np.sqrt(excess))
+    found[OVERFLOW] = found[REST] = 0
+    if count > PASSAGE_WORDS:
+        found[OVERFLOW] = np.log(min(count / PASSAGE_WORDS, MOST_PASSAGES))
+        found[REST] = max(-MOST_REST, min(total_weight / np.sqrt(total_mass) - score, MOST_REST))

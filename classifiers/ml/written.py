@@ -12,8 +12,15 @@ def written_comments(language: str) -> dict[str, list[str]]:
 
 
 def written_words(language: str) -> dict[str, list[str]]:
-    sections = read_sections(WRITTEN / f"{language}_words.txt")
-    return {name: " ".join(lines).split() for name, lines in sections.items()}
+    return _word_lists(WRITTEN / f"{language}_words.txt")
+
+
+def written_themes(language: str) -> dict[str, list[str]]:
+    return _word_lists(WRITTEN / f"{language}_themes.txt")
+
+
+def _word_lists(path: Path) -> dict[str, list[str]]:
+    return {name: " ".join(lines).split() for name, lines in read_sections(path).items()}
 
 
 def read_sections(path: Path) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from django.utils import timezone
+from scipy.special import expit, logit
 
 from annotation.agreement import measure_agreement
 from annotation.cards import lease_cards, open_cards
@@ -10,7 +11,7 @@ from annotation.examples import NewText
 from annotation.labels import answer_card, correct_label, retract
 from annotation.models import Card, LabellingSettings
 from annotation.offers import offer_texts
-from annotation.picking import pick_useful
+from annotation.picking import pick_useful, uncertainty
 from annotation.resolution import Opinion, resolve
 from annotation.suspects import rank_suspects
 from classifiers.models import Example
@@ -110,9 +111,19 @@ def test_agreement(annotator, second):
     assert agreement.people == [("annotator", 4, 0.75), ("second", 4, 0.75)]
 
 
-def test_picks_are_uncertain_and_varied_with_no_copies():
+def test_picks_are_varied_with_no_copies():
     texts = ["a b c d", "a b c d", "a b c e", "x y z", "p q"]
-    assert pick_useful(texts, np.array([1, 1, 0.95, 0.8, 0.1]), 5) == [1, 3, 2, 4]
+    picks = [texts[at] for at in pick_useful(texts, np.array([1, 1, 0.2, 0.04, 0.008]), 5)]
+    assert picks == ["a b c d", "x y z", "p q", "a b c e"]
+
+
+@pytest.mark.parametrize("threshold", [0.1, 0.5])
+def test_picks_lie_around_the_threshold_and_not_only_at_it(threshold):
+    log_odds = np.linspace(-6, 6, 3000)
+    doubt = uncertainty(expit(log_odds + logit(threshold)), threshold)
+    picked = log_odds[pick_useful([f"text{number}" for number in range(3000)], doubt, 100)]
+    assert len(picked) == 100 and abs(picked.mean()) < 0.2
+    assert 0.5 < np.abs(picked).max() < 2.5
 
 
 def test_the_useful_queue_draws_on_the_stream_and_trains_on_what_it_picks(site, annotator):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
+from annotation.examples import NewText, ensure_examples, erase_examples
 from classifiers import training
 from classifiers.comparison import Predictions, judge
 from classifiers.datasets import Dataset, labelled
@@ -16,8 +17,11 @@ from classifiers.runs import request_run
 from classifiers.versions import active_version, promote
 from common.errors import Conflict, Refused
 from common.jobs import MAX_ATTEMPTS, cancel, recover_jobs
+from moderation.erasure import erase_comments
+from moderation.samples import load_samples
+from moderation.transitions import Actor
 from tests.corpus import labelled_comments
-from tests.doing import add_labels, fresh, train
+from tests.doing import add_labels, arrive, fresh, train
 
 pytestmark = pytest.mark.django_db
 
@@ -49,6 +53,31 @@ def test_no_copy_of_a_held_out_text_reaches_training(monkeypatch):
     held_out = set(map(fold, Example.objects.exclude(split="train").values_list("text", flat=True)))
     assert len(seen) > 700 and len(held_out) > 150
     assert not held_out & set(map(fold, seen))
+
+
+def test_training_reads_only_unlabelled_comments_that_can_never_judge_it(monkeypatch, site, admin):
+    site.audit_share = 0
+    load_samples()
+    rows = labelled_comments(400)
+    texts = [text for text, _ in rows]
+    comments = arrive(site, *texts, *(f"{text.upper()}!!" for text in texts))
+    add_labels(rows[:60])
+    ensure_examples([NewText(text, "ta", "test") for text in texts[60:100]], "import")
+    erase_examples(examples=Example.objects.filter(text__in=texts[:10]))
+    erase_comments(
+        comments=site.comments.filter(pk__in=[one.pk for one in comments[100:130] + comments[500:530]]),
+        actor=Actor(admin),
+    )
+    read, fit = set(), Adapted.fit
+    monkeypatch.setattr(Adapted, "fit", lambda *a, **k: read.add(tuple(k["unlabelled"])) or fit(*a, **k))
+
+    report = train().report
+
+    (unlabelled,) = read
+    later = ensure_examples([NewText(text, "ta") for text in texts[130:]], "audit")
+    assert sorted(map(fold, unlabelled)) == sorted(one.folded for one in later if one.split == "train")
+    assert report["unlabelled_rows"] == len(unlabelled) > 150
+    assert train("ngram").report["unlabelled_rows"] == 0
 
 
 def test_few_labels_are_cross_validated_and_none_is_spent_on_validation(admin):

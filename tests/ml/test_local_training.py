@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from scipy.special import logit
 
+from benchmarks.picking_order import most_useful
+from benchmarks.support import load
 from classifiers.ml.adapted import Adapted
 from classifiers.ml.base import ModelError
 from classifiers.ml.calibration import grouped_folds, with_padded_copies
 from classifiers.ml.ngram import Ngram
-from classifiers.ml.reading import read
+from classifiers.ml.reading import BUCKETS, read
 from classifiers.ml.scorer import Scorer
 from classifiers.ml.starter import Starter
 
@@ -28,6 +31,34 @@ def test_learns_a_local_insult_in_both_scripts(model, rows, share):
     assert fitted.predict(texts).tolist() == labels.tolist()
     native, harmless = fitted.offensive_probability(["இந்த படம் வெங்காயம்", "இந்த படம் நன்றி"])
     assert native > 0.5 > harmless
+
+
+def test_unlabelled_comments_do_not_unteach_an_insult_that_the_starter_misses():
+    stream, _ = site_comments(3000, 0.1, seed=2)
+    adapted = Adapted("ta").fit(*site_comments(60, 0.2), unlabelled=stream)
+    texts, labels = site_comments(100, 0.3, seed=1)
+    assert adapted.predict(texts).tolist() == labels.tolist()
+
+
+def test_unlabelled_comments_teach_a_word_from_the_company_that_it_keeps():
+    texts, labels = site_comments(200, 0.3, seed=2)
+    stream = [f"{text} {'zorbakku' if label else 'sirappu'}" for text, label in zip(texts, labels, strict=True)]
+    gaps = []
+    for unlabelled in ((), stream):
+        adapted = Adapted("ta").fit(*site_comments(60, 0.5), unlabelled=unlabelled)
+        gaps.append(np.subtract(*logit(adapted.offensive_probability(["padam zorbakku", "padam sirappu"]))))
+    assert gaps[1] > gaps[0] + 1
+
+
+def test_labels_from_near_the_threshold_leave_it_fit_for_a_calm_site(shared_data):
+    """On those labels alone it falls to its least, and moderators get a flood of harmless comments."""
+    rows = load(shared_data, "hasoc2020/ta_train")
+    calm = rows.take(np.flatnonzero((rows.labels == 0) | (np.arange(len(rows.texts)) % 10 == 0)))
+    picks = most_useful(Starter("ta"), calm.texts, 100)
+    rest = calm.take(np.setdiff1d(np.arange(len(calm.texts)), picks))
+    adapted = Adapted("ta").fit(*calm.take(picks), unlabelled=rest.texts[::2])
+    assert adapted.threshold_ > 0.25
+    assert rest.labels[adapted.predict(rest.texts) == 1].mean() > 0.7
 
 
 @pytest.mark.parametrize("share", [0.05, 0.5])
@@ -86,6 +117,28 @@ def test_a_saved_model_scores_alike_through_the_scorer(tmp_path):
     assessment = Scorer({"ta": loaded}).assess(texts, ["ta"] * len(texts))
     assert assessment.scores == pytest.approx(trained.offensive_probability(texts))
     assert assessment.flagged.tolist() == trained.predict(texts).tolist()
+
+
+def test_a_retrained_english_model_still_flags_an_insult_among_kind_words(tmp_path):
+    texts = [f"{verb} the {noun}" for verb in ("loved", "saw", "heard", "shared") for noun in ("video", "song", "talk")]
+    trained, loaded = Adapted("en"), Adapted("en")
+    trained.fit([*texts, *(f"{text} you filthy liar" for text in texts)], [0] * 12 + [1] * 12).write_state(tmp_path)
+    loaded.read_state(tmp_path)
+    kind = "thanks for the lovely video, best wishes and happy birthday"
+    plain, insulting = loaded.offensive_probability([kind, f"{kind} cunt"])
+    assert insulting == pytest.approx(trained.offensive_probability([f"{kind} cunt"])[0])
+    assert logit(insulting) > logit(plain) + 2
+
+
+def test_weights_in_format_1_score_as_they_did(tmp_path):
+    values = np.ones((1, 2, BUCKETS), np.int8)
+    stored = {"units": [[0.01, 0.0]], "floors": [0.0], "coefficients": [[2.0, 1.0, 0.0]], "bias": -3, "threshold": 0.4}
+    np.savez(tmp_path / "weights.npz", values=values, **stored)
+    model = Ngram("ta")
+    model.read_state(tmp_path)
+    # A word of one character has three n-grams in each of its two forms, and a passage has 16 words.
+    expected = 2 * 16 * 0.06 / np.sqrt(2) + np.log(2) - 3
+    assert logit(model.offensive_probability(["7 " * 40])[0]) == pytest.approx(expected)
 
 
 def test_weights_of_the_wrong_shape_are_refused(tmp_path):

@@ -80,6 +80,10 @@ def test_a_comment_with_little_to_read_is_covered_and_unflagged(text):
         "p*nda mavane",
         "p o d a t h e v i d i y a p a i y a",
         "you are a stupid bastard",
+        "f**kkk you",
+        "thanks for the lovely video, you absolute cunt",
+        "nice video but the host is a complete idiot and should resign",
+        "the food was lovely and everyone enjoyed the music " * 40 + "the editor is a bastard " + "best wishes " * 40,
         "padam nalla irukku but you are a fucking idiot",
         "padam kollam pakshe nee oru asshole aanu",
         "romba nalla padam ellarum paarunga " * 40 + "punda mavane " + "vaazhthukkal " * 40,
@@ -94,6 +98,26 @@ def test_harmless_stays_harmless(language):
     everyday = everyday_sentences(language)
     assert len(flagged_among(everyday)) <= 0.05 * len(everyday)
     assert flagged_among(identity_sentences(language)) == []
+
+
+@pytest.mark.parametrize("word", ["poor", "pool", "sunni", "classic", "swine flu", "myriad"])
+def test_english_words_that_look_like_abuse_are_not_taken_for_it(word):
+    assert not Starter("en").predict([f"thanks for the report, it explains the {word} question very well"])[0]
+
+
+@pytest.mark.parametrize(
+    ("stretched", "plain"),
+    [("pooooolu", "poolu"), ("masssss", "mass"), ("superrrr", "super"), ("pattttti", "patti"), ("myreeee", "myre")],
+)
+def test_a_stretched_word_scores_as_its_likeliest_spelling(stretched, plain):
+    scores = Scorer().score([stretched, plain])
+    assert scores[0] == scores[1]
+
+
+@pytest.mark.parametrize("language", ["ta", "ml", "en"])
+def test_padding_stops_lowering_a_score(language):
+    long, longer = Starter(language).offensive_probability(["punda myre " + "super movie " * n for n in (200, 2000)])
+    assert longer >= long - 1e-9
 
 
 def test_a_malayalam_caste_name_raises_no_score_in_the_tamil_starter():
@@ -134,6 +158,7 @@ def test_any_model_can_stand_in_for_a_starter():
         ("நல்ல படம் தேவிடியா", ["தேவிடியா"]),
         ("nalla padam p.u.n.d.a", ["p.u.n.d.a"]),
         ("n a l l a p a d a m t h e v i d i y a", ["t h e v i d i y a"]),
+        ("thanks for the lovely video, best wishes and happy birthday, twat", ["twat"]),
         ("romba nalla padam", []),
     ],
 )
