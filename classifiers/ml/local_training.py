@@ -23,6 +23,7 @@ from classifiers.ml.table_training import fit_columns
 from classifiers.ml.text.strings import Indices
 from classifiers.ml.weights import FINDINGS, Floats, Table, Weights, logistic
 
+EVENNESS = 0.15
 FOLDS = 5
 # Folds are held out until they hold this many comments, which is plenty for a few coefficients.
 ENOUGH_HELD_OUT = 6000
@@ -74,6 +75,7 @@ def train(
             np.concatenate([rows, sure]),
             np.concatenate([truth, guesses > 0.5]),
             strength=strength,
+            evenness=EVENNESS,
             seed=seed,
             importance=np.repeat([1, GUESS_IMPORTANCE], [len(labelled), len(stream)]),
         )

@@ -13,7 +13,7 @@ from classifiers.ml.ngram_family import NgramFamily
 class Ngram(NgramFamily):
     """`strength` is logistic regression's C. It holds out its own folds, and ignores `validation`."""
 
-    def __init__(self, language: str = "ta", seed: int = 0, strength: float = 5.0) -> None:
+    def __init__(self, language: str = "ta", seed: int = 0, strength: float = 8.0) -> None:
         self.language = language
         self.seed = seed
         self.strength = strength
