@@ -32,10 +32,10 @@ def grouped_folds(texts: Sequence[str], labels: Indices, folds: int, seed: int) 
     return np.argsort(order)[group_of] % folds
 
 
-def with_padded_copies(reading: Reading, rows: Indices, labels: Indices, seed: int) -> Reading:
-    """A reading of these comments, and then of each again with harmless ones among them appended."""
+def with_padded_copies(reading: Reading, rows: Indices, barred: Indices, seed: int) -> Reading:
+    """A reading of these comments, and then of each again with some of them, not `barred`, appended."""
     generator = np.random.default_rng(seed)
-    harmless = rows[labels[rows] == 0]
+    harmless = rows[barred[rows] == 0]
     padding = generator.integers(1, MOST_PADDING_COMMENTS + 1, len(rows)) * (len(harmless) > 0)
     pieces = np.concatenate([np.ones_like(rows), padding + 1])
     firsts = np.cumsum(pieces) - pieces

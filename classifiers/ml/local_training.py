@@ -8,34 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from classifiers.ml.base import Listener, ModelError, Progress
-from classifiers.ml.calibration import (
-    PADDED_IMPORTANCE,
-    Prior,
-    choose_threshold,
-    fit_logistic,
-    grouped_folds,
-    with_padded_copies,
-)
+from classifiers.ml.calibration import choose_threshold
+from classifiers.ml.held_out import HeldOut
 from classifiers.ml.kernels import compile_from_now
-from classifiers.ml.reading import UNREAD, Reading, read
-from classifiers.ml.shipped import seen_by_starter
+from classifiers.ml.reading import UNREAD, read
 from classifiers.ml.table_training import fit_columns
 from classifiers.ml.text.strings import Indices
-from classifiers.ml.weights import FINDINGS, Floats, Table, Weights, logistic
+from classifiers.ml.weights import FINDINGS, Floats, Table, Weights
 
 EVENNESS = 0.15
-FOLDS = 5
-# Folds are held out until they hold this many comments, which is plenty for a few coefficients.
-ENOUGH_HELD_OUT = 6000
-ENOUGH_UNSEEN = 50
-HALF_TRUSTED_LABELS = 5
-CALM_SHARE = 0.8
 # An unlabelled comment teaches where the model is this sure of it, and for less than a labelled one.
 SURE, GUESS_IMPORTANCE = 0.7, 0.4
-
-# The local table's findings, the bias, and then the starter's log-odds.
-ALONE = Prior(means=(1, 0, 0.3, -0.3, 0.3, 0), spreads=(0.5, 0.3, 0.3, 0.3, 0.3, 3))
-ON_STARTER = Prior(means=(1.1, 0, 0.05, -0.2, 0.3, 0, 0.8), spreads=(0.4, 0.3, 0.2, 0.3, 0.3, 1, 0.15))
 
 
 def train(
@@ -95,56 +78,6 @@ def train(
     threshold = choose_threshold(np.concatenate([scores, models[-1].probability(reading, stream)]))
     report(Progress(1.0, "Trained"))
     return replace(models[-1], threshold=threshold)
-
-
-class HeldOut:
-    """Folds of the labelled comments, on which tables that never saw them are weighed against the starter."""
-
-    def __init__(self, texts: list[str], labels: Indices, reading: Reading, starter: Weights | None, seed: int) -> None:
-        fold_of = grouped_folds(texts, labels, FOLDS, seed)
-        folds = [np.flatnonzero(fold_of == fold) for fold in np.unique(fold_of)]
-        self.folds = folds[: np.searchsorted(np.cumsum([len(fold) for fold in folds]), ENOUGH_HELD_OUT) + 1]
-        barred = _unfit_for_padding(labels, reading, starter)
-        self.copies = [with_padded_copies(reading, fold, barred, seed) for fold in self.folds]
-        self.starter, self.prior = starter, _prior_on_starter(labels) if starter else ALONE
-        rows = np.concatenate(self.folds)
-        self.counted = np.ones(len(rows), bool)
-        if starter:
-            # The starter is too sure of the comments that it trained on, and would earn too much trust there.
-            unseen = ~seen_by_starter([texts[row] for row in rows])
-            if unseen.sum() >= ENOUGH_UNSEEN and len(set(labels[rows[unseen]])) == 2:
-                self.counted = unseen
-        self.labels = labels[rows[self.counted]]
-
-    def weigh(self, tables: Sequence[Table]) -> tuple[Floats, Floats]:
-        """From a table for each fold: the coefficients, in the prior's order, and the held-out probabilities."""
-        blocks = []
-        for table, copies in zip(tables, self.copies, strict=True):
-            every = np.arange(len(copies.comment_bounds) - 1)
-            columns = [table.findings(copies, every), np.ones(len(every))]
-            if self.starter:
-                columns.append(self.starter.log_odds(copies, every))
-            blocks.append(np.column_stack(columns).reshape(2, len(every) // 2, -1))
-        inputs = np.concatenate(blocks, axis=1)[:, self.counted]
-        importance = np.repeat([1, PADDED_IMPORTANCE], len(self.labels))
-        fitted = fit_logistic(np.concatenate(inputs), np.tile(self.labels, 2), importance, self.prior)
-        return fitted, logistic(inputs[0] @ fitted)
-
-
-def _unfit_for_padding(labels: Indices, reading: Reading, starter: Weights | None) -> Indices:
-    """Rough comments that were labelled harmless would teach that length excuses abuse."""
-    if starter is None:
-        return labels
-    scores = starter.log_odds(reading, np.arange(len(labels)))
-    return labels | (scores > np.quantile(scores[labels == 0], CALM_SHARE))
-
-
-def _prior_on_starter(labels: Indices) -> Prior:
-    """A table that saw only a few comments of one class has learned their every word, and earns no trust."""
-    fewest = np.bincount(labels).min()
-    scale = np.ones(len(ON_STARTER.means))
-    scale[:FINDINGS] = fewest / (fewest + HALF_TRUSTED_LABELS)
-    return Prior(scale * ON_STARTER.means, scale * ON_STARTER.spreads)
 
 
 def _joined(table: Table, starter: Weights | None, fitted: Floats) -> Weights:
