@@ -54,7 +54,7 @@ class Training(NamedTuple):
 
 
 # Chosen by `python -m benchmarks.starter_settings`.
-MIXES = {"ta": Mix(0.75, -0.75, 1, 0.48), "ml": Mix(0.75, 0, 0, 0.2), "en": Mix(0, 0, 0.5, 0.46)}
+MIXES = {"ta": Mix(0.75, -0.75, 1, 0.48), "ml": Mix(0.75, 0, 0, 0.2), "en": Mix(0.1, 0, 0.5, 0.38)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
 TRAINING = {
     "en": Training(
@@ -64,7 +64,7 @@ TRAINING = {
         comment_importance=3.0,
         word_importance=0.2,
         buried_importance=0.01,
-        most_identity_weight=2.0,
+        most_identity_weight=0.8,
         theme_share=0.5,
     )
 }

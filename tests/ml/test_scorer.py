@@ -15,6 +15,7 @@ from classifiers.ml.base import TextClassifier
 from classifiers.ml.scorer import Scorer
 from classifiers.ml.starter import Starter
 from classifiers.ml.text import strings
+from classifiers.ml.written import written_words
 
 PIECES = [
     "punda",
@@ -118,6 +119,12 @@ def test_a_stretched_word_scores_as_its_likeliest_spelling(stretched, plain):
 def test_padding_stops_lowering_a_score(language):
     long, longer = Starter(language).offensive_probability(["punda myre " + "super movie " * n for n in (200, 2000)])
     assert longer >= long - 1e-9
+
+
+def test_no_plain_statement_of_identity_is_flagged_in_english():
+    frames = ("{}", "i am {}", "my neighbour is a {}", "you are {} too", "{} people live here")
+    texts = [frame.format(word) for frame in frames for word in written_words("en")["identity"]]
+    assert [text for text, flagged in zip(texts, Starter("en").predict(texts), strict=True) if flagged] == []
 
 
 def test_a_malayalam_caste_name_raises_no_score_in_the_tamil_starter():
