@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from classifiers.ml.languages import LANGUAGES, OTHER
 from classifiers.ml.lexicon import ABUSIVE_SECTIONS
+from classifiers.ml.matrices import comments_by_words, words_by_buckets
 from classifiers.ml.public_data import Row
-from classifiers.ml.reading import BUCKETS, UNREAD, read
+from classifiers.ml.reading import read
 from classifiers.ml.router import ROUTES, UNCOVERED, Router
 from classifiers.ml.written import written_comments, written_words
 
@@ -33,17 +33,12 @@ ABUSE_COPIES = 25
 def build_router(public: Mapping[str, list[Row]]) -> Router:
     texts, routes = zip(*_labelled_texts(public), strict=True)
     reading = read(texts)
-    words = len(reading.vocabulary.bounds) - 1
-    is_read = reading.word_ids != UNREAD
-    places = np.repeat([ROUTES.index(route) for route in routes], np.diff(reading.comment_bounds))
-    uses = np.zeros((words, len(ROUTES)))
-    np.add.at(uses, (reading.word_ids[is_read], places[is_read]), 1)
+    uses = comments_by_words(reading).T @ np.eye(len(ROUTES))[[ROUTES.index(route) for route in routes]]
     # Comments in other languages name the same films and stars, and borrow the same English.
     uses[uses[:, UNCOVERED] <= uses[:, :UNCOVERED].sum(axis=1), UNCOVERED] = 0
 
-    ngrams = csr_array((np.ones(len(reading.ngrams.buckets)), *reading.ngrams), (words, BUCKETS))
     # The root keeps a film's name, said ten thousand times, from outweighing the language itself.
-    counts = ngrams.T @ (uses / np.sqrt(uses.sum(axis=1, keepdims=True)))
+    counts = words_by_buckets(reading).T @ (uses / np.sqrt(uses.sum(axis=1, keepdims=True)))
     evidence = np.log(counts / counts.sum(axis=0) + SMOOTHING)
     steps = np.rint((evidence - evidence.max(axis=1, keepdims=True)) / STEP)
     return Router(np.ascontiguousarray(steps, np.int8), STEP * SHARPNESS, MIXES, PRIORS)

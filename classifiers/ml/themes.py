@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import diags_array
 from scipy.sparse.linalg import lsqr
 
 from classifiers.ml.calibration import Prior, fit_logistic
 from classifiers.ml.lexicon import ABUSIVE_SECTIONS, spelled_words, word_counts
+from classifiers.ml.matrices import comments_by_words, words_by_buckets
 from classifiers.ml.public_data import Row
-from classifiers.ml.reading import BUCKETS, UNREAD, read
+from classifiers.ml.reading import BUCKETS, read
 from classifiers.ml.weights import BASE_MASS, Floats
 from classifiers.ml.written import written_themes, written_words
 
@@ -49,12 +50,7 @@ def _spread(targets: dict[str, float]) -> Floats:
     """Least squares that leans on each word's rarest n-grams, which spares the words that are not here."""
     words = sorted(targets)
     reading = read(words)
-    distinct = len(reading.ngrams.bounds) - 1
-    ngrams = csr_array((np.ones(len(reading.ngrams.buckets)), *reading.ngrams), (distinct, BUCKETS))
-    owners = np.repeat(np.arange(len(words)), np.diff(reading.comment_bounds))
-    is_read = reading.word_ids != UNREAD
-    matrix = csr_array((np.ones(is_read.sum()), (owners[is_read], reading.word_ids[is_read])), (len(words), distinct))
-    matrix = matrix @ ngrams
+    matrix = comments_by_words(reading) @ words_by_buckets(reading)
     used, uses = np.unique(matrix.indices, return_counts=True)
     scales = 1 / np.sqrt(uses)
     wanted = np.array([targets[word] for word in words])
