@@ -1,16 +1,17 @@
 """Turning texts into examples, each with the split that its copies share."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import CharField, QuerySet
 from django.utils import timezone
 
 from annotation.models import Annotation, Card, Origin, Queue
 from classifiers.ml.text import fold_many
 from classifiers.models import Example, ModelVersion, Split
 from common.database.bulk import batched, update_rows
+from common.database.compiled import Compiled, ListSlot
 from common.database.hashing import long_hash, short_hash
 
 
@@ -27,12 +28,12 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
     """The example of each text, created if need be. A copy's split outranks the one asked for."""
     digests = [long_hash(new.text) for new in texts]
     # Locked, so that no erasure takes one before its new source is recorded.
-    known = Example.objects.select_for_update(no_key=True).order_by("pk").in_bulk(digests, field_name="digest")
+    known = {example.digest: example for example in _locked_with(digests=digests)}
     missing = {digest: new for digest, new in zip(digests, texts, strict=True) if digest not in known}
     if missing:
         forms = fold_many([new.text for new in missing.values()])
         groups = [short_hash(folded) for folded in forms]
-        splits = dict(Example.objects.filter(group__in=groups).values_list("group", "split"))
+        splits = dict(_splits(groups=groups))
         created = [
             Example(
                 text=new.text,
@@ -46,7 +47,7 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
             for (digest, new), folded, group in zip(missing.items(), forms, groups, strict=True)
         ]
         Example.objects.bulk_create(created, ignore_conflicts=True)
-        known |= Example.objects.in_bulk(list(missing), field_name="digest")
+        known |= {example.digest: example for example in _locked_with(digests=missing)}
     examples = [known[digest] for digest in digests]
     origins = [
         Origin(example=example, comment_id=new.comment_id)
@@ -55,6 +56,17 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
     ]
     Origin.objects.bulk_create(origins, ignore_conflicts=True)
     return examples
+
+
+@Compiled
+def _locked_with() -> QuerySet[Example]:
+    examples = Example.objects.filter(digest__in=ListSlot("digests", CharField()))
+    return examples.select_for_update(no_key=True).order_by("pk")
+
+
+@Compiled
+def _splits() -> QuerySet[Any, Any]:
+    return Example.objects.filter(group__in=ListSlot("groups")).values_list("group", "split")
 
 
 def move_example(*, text: str, language: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from annotation.events import AbuseFound
@@ -14,6 +15,8 @@ from annotation.resolution import update_labels
 from classifiers.labels import Category, Judgement, Label
 from classifiers.models import Example, Source
 from common.accounts.models import User
+from common.database.bulk import update_rows
+from common.database.compiled import Compiled, Slot
 from common.jobs.outbox import publish
 from common.ui.errors import Conflict, Refused
 
@@ -44,12 +47,11 @@ def label_from_decision(
 def answer_card(*, card_id: int, label: str, note: str, by: User, categories: Sequence[str] = ()) -> Annotation:
     """No label and no category means unsure."""
     judgement = Judgement.complete(label, categories) if label or categories else Judgement()
-    cards = Card.objects.filter(pk=card_id, leased_to=by).exclude(lease_until=None)
     # The example first, as every other change locks it before its cards.
-    example = Example.objects.select_for_update(no_key=True).filter(pk__in=cards.values("example")).first()
-    card = cards.select_for_update(no_key=True).first()
-    if card is None or example is None:
+    examples, cards = _locked_example(card=card_id, by=by.pk), _locked_card(card=card_id, by=by.pk)
+    if not (examples and cards):
         raise Conflict(gettext("This comment was answered already, or has gone to another annotator."))
+    (example,), (card,) = examples, cards
     blind = card.queue in BLIND_QUEUES
     if card.done and not blind:
         raise _changed_meanwhile(example)
@@ -57,7 +59,7 @@ def answer_card(*, card_id: int, label: str, note: str, by: User, categories: Se
     card.done = card.done or bool(judgement)
     if not judgement and card.queue == Queue.USEFUL:
         card.priority = PASSED_OVER
-    card.save(update_fields=["lease_until", "done", "priority"])
+    update_rows([card], ["lease_until", "done", "priority"])
     kind = Kind.BLIND if blind else _kind_of_correction(example, by)
     annotation = _annotate(example, judgement, kind=kind, by=by, card=card, note=note)
     first_opinion = judgement and blind and card.queue != Queue.SECOND
@@ -96,6 +98,20 @@ def retract(*, annotation: Annotation, by: User | None) -> None:
         asked_for = [Queue.AUDIT, Queue.SECOND, Queue.MISLABELLED]
         Card.objects.filter(example=example_id, queue=Queue.SECOND, done=False, answers=None).delete()
         Card.objects.filter(pk=annotation.card_id, queue__in=asked_for).update(done=False)
+
+
+@Compiled
+def _locked_example() -> QuerySet[Example]:
+    return Example.objects.select_for_update(no_key=True).filter(pk__in=_leased_card().values("example"))
+
+
+@Compiled
+def _locked_card() -> QuerySet[Card]:
+    return _leased_card().select_for_update(no_key=True)
+
+
+def _leased_card() -> QuerySet[Card]:
+    return Card.objects.filter(pk=Slot("card"), leased_to=Slot("by")).exclude(lease_until=None)
 
 
 def _annotate(example: Example, judgement: Judgement, **fields: Any) -> Annotation:

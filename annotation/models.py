@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifiers.labels import SAYS_SOMETHING, Judged
 from classifiers.models import Example
+from common.database.bulk import select_object
 from common.imports.models import Import
 
 VOTER_LENGTH = 150
@@ -144,4 +145,4 @@ class LabellingSettings(models.Model):
 
     @classmethod
     def current(cls) -> "LabellingSettings":
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
+        return select_object(cls, id=1) or cls(pk=1)

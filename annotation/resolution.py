@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.models import ANNOTATORS_KINDS, UNLABELLED_QUEUES, Annotation, Card, Kind, Queue
@@ -11,6 +12,7 @@ from classifiers.labels import Judgement, Label
 from classifiers.ml.categories import CATEGORIES, OFFENSIVE
 from classifiers.models import Example
 from common.database.bulk import batched, update_rows
+from common.database.compiled import Compiled, ListSlot
 
 
 class Opinion(NamedTuple):
@@ -84,12 +86,8 @@ def _majority(ranks: Iterable[list[bool | None]]) -> tuple[bool | None, bool]:
 def update_labels(example_ids: Iterable[int], *, new_labels: bool = False) -> None:
     """Call inside the transaction that changed their annotations. Only `new_labels` count towards retraining."""
     for ids in batched(sorted(set(example_ids)), 5000):
-        live = Example.objects.select_for_update(no_key=True).filter(pk__in=ids).exclude(digest=None)
-        examples = list(live.order_by("pk").only("label", "categories", "language"))
-        opinions = defaultdict(list)
-        standing = Annotation.objects.standing().filter(example__in=ids).order_by("pk")
-        columns = ("example", "kind", "by", "voter", "upload", "label", "categories")
-        for example_id, kind, by, voter, upload, label, categories in standing.values_list(*columns):
+        examples, opinions = _locked_examples(ids=ids), defaultdict(list)
+        for example_id, kind, by, voter, upload, label, categories in _opinions(ids=ids):
             opinions[example_id].append(Opinion(kind, by or voter, Judgement(label, categories), upload))
         resolutions = {example: resolve(opinions[example.pk]) for example in examples}
         changed = [example for example in examples if example.judgement != resolutions[example].judgement]
@@ -105,7 +103,7 @@ def _update_cards(resolutions: dict[Example, Resolution], relabelled: set[int]) 
     """A card closes once its reason has gone: the lack of a label, the dispute, or the label that was doubted."""
     by_id = {example.pk: resolution for example, resolution in resolutions.items()}
     changed = []
-    for card in Card.objects.filter(example__in=by_id):
+    for card in _cards(ids=by_id):
         judgement, disputed = by_id[card.example_id]
         if card.queue in UNLABELLED_QUEUES:
             done = bool(judgement.label) or disputed
@@ -123,3 +121,20 @@ def _update_cards(resolutions: dict[Example, Resolution], relabelled: set[int]) 
         if resolution.disputed
     ]
     Card.objects.bulk_create(disputes, ignore_conflicts=True)
+
+
+@Compiled
+def _locked_examples() -> QuerySet[Example]:
+    live = Example.objects.select_for_update(no_key=True).filter(pk__in=ListSlot("ids")).exclude(digest=None)
+    return live.order_by("pk").only("label", "categories", "language")
+
+
+@Compiled
+def _opinions() -> QuerySet[Any, Any]:
+    standing = Annotation.objects.standing().filter(example__in=ListSlot("ids")).order_by("pk")
+    return standing.values_list("example", "kind", "by", "voter", "upload", "label", "categories")
+
+
+@Compiled
+def _cards() -> QuerySet[Card]:
+    return Card.objects.filter(example__in=ListSlot("ids"))

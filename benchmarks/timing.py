@@ -55,16 +55,18 @@ class Connection:
 
 
 class CardPage:
-    """Does what the page of a queue does: answers the top card, and takes the next in the same request."""
+    """Sends what static/cards/server.js does: it answers the top card, and takes the next in the same request."""
 
     def __init__(self, connection: Connection, next_path: str, answer_path: str, action: str) -> None:
         self.connection, self.answer_path, self.action = connection, answer_path, action
-        self.cards = cards_in(connection.post_form(next_path)["cards"])
+        self.view = {"tab": 1, "keep": False, "grouped": True, "as_rows": False, "one_at_a_time": True}
+        self.cards = cards_in(connection.post_form(next_path, **self.view)["cards"])
 
     def answer(self) -> None:
         card, seen = self.cards.pop(0)
-        fields = {"action": self.action, "one_at_a_time": True, "holding": [held for held, _ in self.cards], **seen}
-        self.cards += cards_in(self.connection.post_form(self.answer_path.format(card), **fields)["cards"])
+        fields = {"action": self.action, "holding": [held for held, _ in self.cards], "unsaved": card, **seen}
+        self.cards += cards_in(self.connection.post_form(self.answer_path.format(card), **self.view, **fields)["cards"])
+        assert self.cards, "The queue ran out."
 
 
 def seconds(job: Callable[[], object]) -> float:

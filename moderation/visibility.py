@@ -4,9 +4,10 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from common.accounts.limits import Row, within_limits
+from common.accounts.limits import CompiledForPerson, Row, within_limits
 from common.accounts.models import User
-from moderation.models import Site
+from common.database.compiled import NOW, ListSlot
+from moderation.models import Comment, Site
 from moderation.models.holds import on_hold
 
 
@@ -19,3 +20,10 @@ def visible(rows: QuerySet[Row], person: User, *, comment: str = "", now: Any = 
 
 def visible_sites(person: User) -> QuerySet[Site]:
     return within_limits(Site.objects.all(), person, site="pk", language=None)
+
+
+@CompiledForPerson
+def visible_with_ids(person: User, *fields: str) -> QuerySet[Comment]:
+    """Those with these `ids`: whole, or with only these fields."""
+    comments = visible(Comment.objects.filter(pk__in=ListSlot("ids")), person, now=NOW).order_by("pk")
+    return comments.only(*fields) if fields else comments

@@ -3,13 +3,16 @@
 from functools import cache
 from typing import Any, NamedTuple
 
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from common.accounts.limits import CompiledForPerson
 from common.accounts.roles import PersonRequest, Role, role_required
+from common.database.compiled import totals
 from common.models import User
 from moderation.complaints.resolving import complaints_for
 from moderation.review.counts import waiting_counts
@@ -158,7 +161,12 @@ def _reversed(view: str, arguments: tuple[str, ...]) -> str:
 def _counts(person: User) -> dict[str, Any]:
     numbers: dict[str, Any] = waiting_counts(person) if Role.MODERATOR in person.roles else {}
     if Role.MODERATOR in person.roles or person.is_admin:
-        numbers["complaints"] = complaints_for(person).filter(resolved_at=None).count()
+        numbers["complaints"] = _open_complaints(person)[0][0]
     if Role.ANNOTATOR in person.roles:
         numbers["cards"] = cards_waiting_for(person)
     return numbers
+
+
+@CompiledForPerson
+def _open_complaints(person: User) -> QuerySet[Any, Any]:
+    return totals(complaints_for(person).filter(resolved_at=None), Count("pk"))

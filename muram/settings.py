@@ -146,6 +146,7 @@ CELERY_APP = "muram.celery.app"
 
 # Accounts
 AUTH_USER_MODEL = "common.User"
+SESSION_ENGINE = "common.accounts.sessions"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

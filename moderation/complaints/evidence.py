@@ -15,7 +15,7 @@ from common.accounts.changes import Subject, log_change
 from common.accounts.models import User
 from common.ui.errors import Conflict
 from moderation.models import Comment, Complaint
-from moderation.store.transitions import locked
+from moderation.store.transitions import locked_comment
 
 COMMENT = "external_id author author_name thread parent url created_at updated_at received_at language status edition"
 DECISION = "created_at action previous_status status reason detail edition model score key platform"
@@ -24,7 +24,7 @@ COMPLAINT = "reference kind complainant message received_at acknowledged_at reso
 
 def export_evidence(*, comment: Comment, by: User) -> bytes:
     """The checksum is logged, so that a copy can later be shown to be the one that Muram gave."""
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         if current.erased:
             raise Conflict(_("This comment has been erased."))
         record = {"exported_at": timezone.now(), "exported_by": by.username, **_record(current)}

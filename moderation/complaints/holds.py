@@ -11,13 +11,13 @@ from common.accounts.models import User
 from common.ui.errors import Conflict, Refused
 from moderation.models import Comment
 from moderation.models.holds import LegalHold
-from moderation.store.transitions import locked
+from moderation.store.transitions import locked_comment
 
 
 def place_hold(*, comment: Comment, until: datetime, reason: str, by: User) -> LegalHold:
     if until <= timezone.now():
         raise Refused(_("A legal hold must end in the future."))
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         if current.erased:
             raise Conflict(_("This comment has been erased."))
         hold, new = LegalHold.objects.get_or_create(comment=current, until=until, reason=reason, by=by)

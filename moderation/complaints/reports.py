@@ -3,11 +3,11 @@
 from moderation.complaints.filing import file_complaint
 from moderation.models import Comment, Complaint
 from moderation.models.complaints import Channel, Kind
-from moderation.store.transitions import Actor, locked
+from moderation.store.transitions import Actor, locked_comment
 
 
 def file_report(*, comment: Comment, kind: str, reporter: str, message: str, actor: Actor) -> Comment:
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         same = Complaint.objects.filter(kind=kind, complainant=reporter, message=message, forgotten=False).filter(
             concerns__comment=current, concerns__edition=current.edition
         )

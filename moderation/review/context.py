@@ -1,19 +1,19 @@
 """What surrounds a comment: its conversation, and its author's other comments. Every query reads a bounded few."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import CharField, Count, QuerySet
 from django.utils import timezone
 
 from common.accounts.models import User
 from common.database.bulk import select_object, select_values
-from common.database.compiled import Slot
-from moderation.models import AuthorRule, Comment
+from common.database.compiled import Compiled, Slot
+from moderation.models import AuthorRule, Comment, Story
 from moderation.models.states import Queue
-from moderation.review.lookups import Lookup, visible_with_ids
+from moderation.visibility import visible_with_ids
 
 NEIGHBOURS = 2
 RECENT = 3
@@ -21,6 +21,11 @@ RECENT = 3
 REPLIES_AMONG = 50
 READABLE = [queue for queue in Queue.values if queue != Queue.ERASED]
 SHOWN = ("author", "author_name", "parent", "language", "status", "queue", "flagged", "flags", "text")
+
+
+class StoryFacts(NamedTuple):
+    title: str
+    url: str
 
 
 @dataclass
@@ -43,10 +48,10 @@ def context_of(comment: Comment, person: User) -> Context:
         "author": comment.author,
     }
     if comment.thread:
-        above, later = sorted(_ids(_before(None, **own))), _ids(_after(None, **own))
+        above, later = sorted(_ids(_before(**own))), _ids(_after(**own))
     if comment.author:
-        context.record.update(dict(_record(None, **own)))
-        recent = _ids(_recent(None, **own))
+        context.record.update(dict(_record(**own)))
+        recent = _ids(_recent(**own))
         rule = select_object(AuthorRule, site_id=comment.site_id, author=comment.author)
         context.rule = rule if rule and (rule.until is None or rule.until > timezone.now()) else None
     replies = _ids(select_values(Comment, ("id",), id=later, parent=comment.external_id)) if later else []
@@ -59,23 +64,40 @@ def context_of(comment: Comment, person: User) -> Context:
     return context
 
 
-@Lookup
-def _before(person: User) -> QuerySet[Any, Any]:
+def stories_of(comments: Collection[Comment]) -> dict[tuple[int, str], StoryFacts]:
+    """By site and thread."""
+    sites, threads = list({one.site_id for one in comments}), list({one.thread for one in comments} - {""})
+    found = (
+        select_values(Story, ("site_id", "thread", "title", "url"), site_id=sites, thread=threads) if threads else []
+    )
+    return {(site, thread): StoryFacts(title, url) for site, thread, title, url in found}
+
+
+def parents_of(comments: Collection[Comment], person: User) -> dict[tuple[int, str], Comment]:
+    """By site and the id that it gave them."""
+    sites, named = list({one.site_id for one in comments}), list({one.parent for one in comments} - {""})
+    ids = _ids(select_values(Comment, ("id",), site_id=sites, external_id=named)) if named else []
+    found = visible_with_ids(person, "site", "external_id", *SHOWN, ids=ids) if ids else []
+    return {(one.site_id, one.external_id): one for one in found}
+
+
+@Compiled
+def _before() -> QuerySet[Any, Any]:
     return _sharing("thread").filter(pk__lt=Slot("id")).order_by("-pk")[:NEIGHBOURS]
 
 
-@Lookup
-def _after(person: User) -> QuerySet[Any, Any]:
+@Compiled
+def _after() -> QuerySet[Any, Any]:
     return _sharing("thread").filter(pk__gt=Slot("id")).order_by("pk")[:REPLIES_AMONG]
 
 
-@Lookup
-def _recent(person: User) -> QuerySet[Any, Any]:
+@Compiled
+def _recent() -> QuerySet[Any, Any]:
     return _sharing("author").exclude(pk=Slot("id")).order_by("-pk")[:RECENT]
 
 
-@Lookup
-def _record(person: User) -> QuerySet[Any, Any]:
+@Compiled
+def _record() -> QuerySet[Any, Any]:
     return _sharing("author").values_list("queue").annotate(Count("pk"))
 
 

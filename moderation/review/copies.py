@@ -9,13 +9,12 @@ from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from common.accounts.models import User
-from common.database.compiled import IdsSlot, Slot
+from common.database.compiled import Compiled, ListSlot, Slot
 from common.jobs.leases import unleased
 from moderation.models import Comment
 from moderation.models.states import ALWAYS_SEEN, Queue, Verdict
-from moderation.review.lookups import Lookup, visible_with_ids
 from moderation.review.queues import must_be_read
-from moderation.visibility import visible
+from moderation.visibility import visible, visible_with_ids
 
 COPIES_READ = 100
 VARIANTS_SHOWN = 10
@@ -34,9 +33,9 @@ class Copies:
 def copies_of(comments: Sequence[Comment], person: User) -> dict[int, Copies]:
     """For each comment that has some. However large a flood is, only its first few are read."""
     leading = [one for one in comments if one.queue == Queue.PENDING]
-    sizes = {(key, site): size for key, site, size in _sizes(None, keys={one.flood_key for one in leading})}
+    sizes = {(key, site): size for key, site, size in _sizes(keys={one.flood_key for one in leading})}
     leading = [one for one in leading if sizes.get((one.flood_key, one.site_id), 0) > 1]
-    first = [pk for one in leading for (pk,) in _first(None, key=one.flood_key, site=one.site_id)]
+    first = [pk for one in leading for (pk,) in _first(key=one.flood_key, site=one.site_id)]
     read, now = defaultdict(list), timezone.now()
     for copy in visible_with_ids(person, *READ, ids=first) if first else []:
         read_alone = copy.edition > 1 and ALWAYS_SEEN.intersection(copy.flag_names)
@@ -65,13 +64,13 @@ def covered_by(comment: Comment, verdict: str, shown: QuerySet[Comment], person:
     return copies if ALWAYS_SEEN.intersection(comment.flag_names) else copies.filter(was_shown | ~must_be_read())
 
 
-@Lookup
-def _sizes(person: User) -> QuerySet[Any, Any]:
-    floods = Comment.objects.filter(flood_key__in=IdsSlot("keys"), queue=Queue.PENDING)
+@Compiled
+def _sizes() -> QuerySet[Any, Any]:
+    floods = Comment.objects.filter(flood_key__in=ListSlot("keys"), queue=Queue.PENDING)
     return floods.values_list("flood_key", "site").annotate(Count("pk"))
 
 
-@Lookup
-def _first(person: User) -> QuerySet[Any, Any]:
+@Compiled
+def _first() -> QuerySet[Any, Any]:
     flood = Comment.objects.filter(flood_key=Slot("key"), queue=Queue.PENDING, site=Slot("site"))
     return flood.order_by("pk").values_list("pk")[:COPIES_READ]

@@ -13,16 +13,15 @@ from annotation.labels import label_from_decision
 from classifiers.labels import Category, Label
 from classifiers.ml.categories import OFFENSIVE
 from classifiers.ml.languages import LANGUAGES
-from common.accounts.models import User
+from common.database.compiled import Compiled
 from common.ui.errors import Refused
 from moderation.models import Comment, Decision
 from moderation.models.states import Action, Queue, Status, Verdict
 from moderation.review.complaints import check_may_decide
 from moderation.review.copies import covered_by
-from moderation.review.lookups import Lookup
 from moderation.review.staleness import check_current
 from moderation.scoring import Score, score_texts
-from moderation.store.transitions import Actor, in_locked_steps, locked, place, transition
+from moderation.store.transitions import Actor, in_locked_steps, locked_comment, place, transition
 
 LABELS = {Verdict.APPROVE.value: Label.NOT_OFFENSIVE.value, Verdict.OFFENSIVE.value: Label.OFFENSIVE.value}
 
@@ -34,11 +33,11 @@ class Decided(NamedTuple):
 
 def log_position() -> int:
     """Names this moment: whatever changes later has a later line in the log."""
-    return next((pk for (pk,) in _last_line(None)), 0)
+    return next((pk for (pk,) in _last_line()), 0)
 
 
-@Lookup
-def _last_line(person: User) -> QuerySet[Any, Any]:
+@Compiled
+def _last_line() -> QuerySet[Any, Any]:
     return Decision.objects.order_by("-pk").values_list("pk")[:1]
 
 
@@ -67,7 +66,7 @@ def decide(
     if categories and verdict == Verdict.APPROVE:
         raise Refused(_("Only a rejection can name categories."))
     batch = uuid.uuid4()
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         check_current(current, revision)
         if current.queue == Queue.REPORTED:
             check_may_decide(current, actor.person)
@@ -87,7 +86,7 @@ def correct_language(*, comment: Comment, language: str, actor: Actor, revision:
         score._replace(language=language).give_to(comment)
         comment.declared_language = language
 
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         check_current(current, revision)
         transition([current], Action.LANGUAGE, change, actor=actor, fields=[*Score._fields, "declared_language"])
         if language in LANGUAGES and not current.site.is_sample:

@@ -6,12 +6,12 @@ from common.accounts.models import User
 from common.ui.errors import Conflict
 from moderation.models import Comment
 from moderation.review.staleness import check_current
-from moderation.store.transitions import locked
+from moderation.store.transitions import locked_comment
 
 
 def write_note(*, comment: Comment, text: str, by: User) -> None:
     """Sending it again, as after a lost answer, adds nothing."""
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         check_current(current, None)
         if not current.notes.filter(text=text, by=by).exists():
             current.notes.create(text=text, by=by)
@@ -19,7 +19,7 @@ def write_note(*, comment: Comment, text: str, by: User) -> None:
 
 def ask_colleague(*, comment: Comment, text: str, by: User) -> None:
     """It stays in its queue for everyone else, undecided, and is listed among those asked about."""
-    with locked(Comment.objects.filter(pk=comment.pk), [comment.site_id]) as (current,):
+    with locked_comment(comment) as current:
         check_current(current, None)
         if not current.waiting:
             raise Conflict(_("This comment no longer waits for a decision."))

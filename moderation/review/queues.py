@@ -13,13 +13,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from classifiers.ml.languages import LANGUAGE_NAMES
+from common.accounts.limits import CompiledForPerson
 from common.accounts.models import User
-from common.database.compiled import NOW, IdsSlot, Slot
+from common.database.compiled import NOW, ListSlot, Slot
 from common.jobs.leases import available, lease
 from moderation.models import Comment, Note, Site
 from moderation.models.states import ALWAYS_SEEN, WAITING, Queue
 from moderation.review.complaints import own_appeals
-from moderation.review.lookups import Lookup
 from moderation.store import search
 from moderation.visibility import visible
 
@@ -135,18 +135,18 @@ def claim_next(
 ) -> list[Comment]:
     """Not what they asked a colleague about, nor an appeal against their own decision."""
     appeals = [] if selection.queue == Queue.PENDING else own_appeals(person)
-    values = {"person": person.pk, "tab": tab, "besides": [*besides, *appeals]}
+    values = {"tab": tab, "besides": [*besides, *appeals]}
     # A search chooses its query by what is stored.
     found = _next_free(person, selection, count, tab is not None, afresh=bool(selection.q), **values)
     return lease(found, person, tab)
 
 
-@Lookup
+@CompiledForPerson
 def _next_free(person: User, selection: Selection, count: int, in_a_tab: bool) -> QuerySet[Comment]:
-    comments = replace(selection, person=person, now=NOW).in_order().exclude(pk__in=IdsSlot("besides"))
+    comments = replace(selection, person=person, now=NOW).in_order().exclude(pk__in=ListSlot("besides"))
     if selection.queue != ASKED:
-        comments = comments.exclude(pk__in=open_questions().filter(by=Slot("person")).values("comment"))
-    return available(comments, Slot("person"), Slot("tab") if in_a_tab else None, NOW)[:count]
+        comments = comments.exclude(pk__in=open_questions().filter(by=person).values("comment"))
+    return available(comments, person.pk, Slot("tab") if in_a_tab else None, NOW)[:count]
 
 
 def open_questions() -> QuerySet[Note]:

@@ -3,9 +3,11 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from common.accounts.models import User
+from common.database.compiled import Compiled, ListSlot
 from moderation.models import Complaint, Concern, Decision, Notice
 from moderation.models.complaints import Kind, Outcome
 from moderation.models.states import Action, Status
@@ -37,7 +39,7 @@ def close(complaint: Complaint, outcome: str, *, by: User | None, ground: str = 
 
 
 def _answer(decision_ids: dict[int, int]) -> None:
-    concerns = list(Concern.objects.filter(comment__in=decision_ids, decision=None, complaint__resolved_at=None))
+    concerns = _unanswered(ids=decision_ids)
     if not concerns:
         return
     for concern in concerns:
@@ -58,6 +60,11 @@ def _answer(decision_ids: dict[int, int]) -> None:
             by=answers[-1].by,
             ground=(upholding or decided)[-1].reason,
         )
+
+
+@Compiled
+def _unanswered() -> QuerySet[Concern]:
+    return Concern.objects.filter(comment__in=ListSlot("ids"), decision=None, complaint__resolved_at=None)
 
 
 def outcome_of(complaint: Complaint, upheld: bool) -> Outcome:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from common.accounts.models import User
 from common.database.bulk import batched, insert_columns, update_rows
+from common.database.compiled import Compiled, Slot
 from common.database.turns import in_turns
 from common.jobs.outbox import publish
 from moderation.events import CommentsErased, CommentsEvent, ReportAnswered, StatusChanged
@@ -43,6 +44,20 @@ def locked(comments: QuerySet[Comment], site_ids: Sequence[int]) -> Iterator[lis
     with transaction.atomic():
         lock_sites(site_ids)
         yield list(comments.select_related("site"))
+
+
+@contextmanager
+def locked_comment(comment: Comment) -> Iterator[Comment]:
+    """As `locked`, for one."""
+    with transaction.atomic():
+        lock_sites([comment.site_id])
+        (current,) = _with_site(id=comment.pk)
+        yield current
+
+
+@Compiled
+def _with_site() -> QuerySet[Comment]:
+    return Comment.objects.filter(pk=Slot("id")).select_related("site")
 
 
 def in_locked_steps(comments: QuerySet[Comment], step: Callable[[list[Comment]], int]) -> int:

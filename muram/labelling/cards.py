@@ -1,15 +1,17 @@
 """The queues, and labelling one card at a time."""
 
+from functools import cache
 from typing import Any
 
 from django import forms
 from django.db import transaction
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Count, DateTimeField, Prefetch, QuerySet, prefetch_related_objects
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -21,12 +23,14 @@ from classifiers.labels import Category, Label
 from classifiers.languages import LANGUAGE_CHOICES
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.text import romanise
+from common.accounts.limits import CompiledForPerson
 from common.accounts.models import User
 from common.accounts.roles import PersonRequest, Role, role_required
+from common.database.compiled import NOW, Compiled, Slot, totals
 from common.jobs.leases import lease, release
 from common.ui.cards import OpenCardsForm, TabForm, cards_response
 from common.ui.errors import Conflict
-from common.ui.forms import IdField, cleaned
+from common.ui.forms import LARGEST_ID, IdField, cleaned
 from muram.labelling.surroundings import surroundings_of
 from muram.labelling.visibility import cards_waiting_for, visible_cards
 
@@ -115,7 +119,7 @@ def next_cards(request: PersonRequest, queue: str) -> HttpResponse:
 def answer(request: PersonRequest, pk: int) -> HttpResponse:
     sent = cleaned(AnswerForm(request.POST))
     with transaction.atomic():
-        if not visible_cards(request.user).filter(pk=pk).exists():
+        if pk > LARGEST_ID or not _visible_card(request.user, id=pk):
             raise Conflict(gettext("Not saved: this comment can no longer be labelled."))
         said = {name: sent[name] for name in ("label", "categories", "note")}
         annotation = answer_card(card_id=pk, by=request.user, **said)
@@ -144,9 +148,7 @@ def release_cards(request: PersonRequest) -> HttpResponse:
 
 def _next(person: User, queue: str, sent: dict[str, Any], **extra: Any) -> JsonResponse:
     wanted = {"count": sent["wanted"], "besides": sent["besides"], "tab": sent["tab"]}
-    return _cards(
-        person, queue, lease_cards(queue=queue, person=person, among=visible_cards(person), **wanted), **extra
-    )
+    return _cards(person, queue, lease_cards(queue=queue, person=person, visible=visible_cards, **wanted), **extra)
 
 
 def _cards(person: User, queue: str, cards: list[Card], **extra: Any) -> JsonResponse:
@@ -155,9 +157,18 @@ def _cards(person: User, queue: str, cards: list[Card], **extra: Any) -> JsonRes
         earlier = Annotation.objects.standing().select_related("by").order_by("pk")
         prefetch_related_objects(cards, Prefetch("example__annotations", earlier, to_attr="earlier"))
     around = surroundings_of([card.example_id for card in cards], person)
-    shown = [(card, romanise(card.example.text), around.get(card.example_id)) for card in cards]
-    html = render_to_string("labelling/cards.html", {"cards": shown, "blind": blind, "guides": GUIDES})
+    shown = []
+    for card in cards:
+        reading = romanise(card.example.text)
+        controls = _controls(get_language(), reading != card.example.text)
+        shown.append((card, reading, around.get(card.example_id), controls))
+    html = render_to_string("labelling/cards.html", {"cards": shown, "blind": blind})
     return cards_response(html, {"queue": cards_waiting_for(person, queue), "today": _today(person)}, **extra)
+
+
+@cache
+def _controls(language: str, has_reading: bool) -> SafeString:
+    return render_to_string("labelling/controls.html", {"guides": GUIDES, "has_reading": has_reading})
 
 
 def _queue(name: str, person: User) -> Queue:
@@ -168,5 +179,15 @@ def _queue(name: str, person: User) -> Queue:
 
 def _today(person: User) -> int:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    theirs = Annotation.objects.standing().filter(by=person, created_at__gte=midnight)
-    return theirs.exclude(kind=Kind.MODERATOR).count()
+    return _labels_given(by=person.pk, since=midnight)[0][0]
+
+
+@Compiled
+def _labels_given() -> QuerySet[Any, Any]:
+    theirs = Annotation.objects.standing().filter(by=Slot("by"), created_at__gte=Slot("since", DateTimeField()))
+    return totals(theirs.exclude(kind=Kind.MODERATOR), Count("pk"))
+
+
+@CompiledForPerson
+def _visible_card(person: User) -> QuerySet[Any, Any]:
+    return visible_cards(person, NOW).filter(pk=Slot("id")).values_list("pk")

@@ -1,16 +1,17 @@
 """The story and the parent of the comment that an example came from."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Max, Q
+from django.db.models import Max, QuerySet
 
 from annotation.models import Origin
+from common.accounts.limits import CompiledForPerson
 from common.accounts.models import User
-from moderation.models import Comment, Story
-from moderation.visibility import visible
+from common.database.compiled import NOW, ListSlot
+from moderation.models import Comment
+from moderation.review.context import parents_of, stories_of
+from moderation.visibility import visible, visible_with_ids
 
 
 class Surroundings(NamedTuple):
@@ -20,23 +21,22 @@ class Surroundings(NamedTuple):
 
 def surroundings_of(example_ids: Sequence[int], person: User) -> dict[int, Surroundings]:
     """Of the latest such comment that the person may see. Nothing here tells of a score, a status or an author."""
-    readable = visible(Comment.objects.all(), person)
-    origins = Origin.objects.filter(example__in=example_ids, comment_id__isnull=False)
+    latest = dict(_latest_comments(person, ids=example_ids))
+    comments = {one.pk: one for one in visible_with_ids(person, "site", "thread", "parent", ids=latest.values())}
+    stories, parents = stories_of(comments.values()), parents_of(comments.values(), person)
+    found = {}
+    for example, pk in latest.items():
+        if comment := comments.get(pk):
+            title = story.title if (story := stories.get((comment.site_id, comment.thread))) else ""
+            parent = parents.get((comment.site_id, comment.parent))
+            found[example] = Surroundings(title or comment.thread, parent if parent and parent.text else None)
+    return found
+
+
+@CompiledForPerson
+def _latest_comments(person: User) -> QuerySet[Any, Any]:
+    origins = Origin.objects.filter(example__in=ListSlot("ids"), comment_id__isnull=False)
     if person.is_limited:
-        origins = origins.filter(comment_id__in=readable.filter(pk__in=origins.values("comment_id")))
-    latest = dict(origins.values_list("example").annotate(Max("comment_id")))
-    comments = readable.only("site", "thread", "parent").in_bulk(latest.values())
-    if not comments:
-        return {}
-    stories = Story.objects.filter(reduce(or_, (Q(site=one.site_id, thread=one.thread) for one in comments.values())))
-    titles = {(story.site_id, story.thread): story.title for story in stories}
-    replied_to = reduce(or_, (Q(site=one.site_id, external_id=one.parent) for one in comments.values()))
-    parents = {(one.site_id, one.external_id): one for one in readable.filter(replied_to) if one.text}
-    return {
-        example: Surroundings(
-            titles.get((comment.site_id, comment.thread)) or comment.thread,
-            parents.get((comment.site_id, comment.parent)),
-        )
-        for example, pk in latest.items()
-        if (comment := comments.get(pk))
-    }
+        readable = visible(Comment.objects.filter(pk__in=origins.values("comment_id")), person, now=NOW)
+        origins = origins.filter(comment_id__in=readable)
+    return origins.values_list("example").annotate(Max("comment_id"))

@@ -1,5 +1,7 @@
 """The examples and cards that a person may see: within their limits, and from no comment under a legal hold."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.cards import waiting_cards
@@ -15,12 +17,12 @@ def visible_examples(person: User) -> QuerySet[Example]:
     return _visible(Example.objects.all(), "pk", person)
 
 
-def visible_cards(person: User) -> QuerySet[Card]:
-    return _visible(Card.objects.all(), "example", person)
+def visible_cards(person: User, now: Any = None) -> QuerySet[Card]:
+    return _visible(Card.objects.all(), "example", person, now)
 
 
 def cards_waiting_for(person: User, queue: str | None = None) -> str:
-    return waiting_cards(person, queue, visible_cards(person))
+    return waiting_cards(person, queue, visible_cards)
 
 
 def sender_name(site_id: int) -> str:
@@ -28,8 +30,8 @@ def sender_name(site_id: int) -> str:
     return f"site {site_id}"
 
 
-def _visible(rows: QuerySet[Row], example: str, person: User) -> QuerySet[Row]:
-    held = Origin.objects.filter(on_hold("comment_id")).values("example")
+def _visible(rows: QuerySet[Row], example: str, person: User, now: Any = None) -> QuerySet[Row]:
+    held = Origin.objects.filter(on_hold("comment_id", now)).values("example")
     rows = within_limits(rows, person, site=None).exclude(**{f"{example}__in": held})
     if not person.site_ids:
         return rows

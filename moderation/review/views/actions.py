@@ -28,7 +28,6 @@ from moderation.models.states import Action, Verdict
 from moderation.policy.sites import set_standing
 from moderation.policy.views.authors import StandingForm
 from moderation.review.decisions import correct_language, decide, rejection_for
-from moderation.review.lookups import visible_with_ids
 from moderation.review.notes import ask_colleague, withdraw_question, write_note
 from moderation.review.queues import claim_next
 from moderation.review.staleness import what_changed
@@ -36,7 +35,7 @@ from moderation.review.undoing import comments_of, undo
 from moderation.review.views.cards import render_cards
 from moderation.review.views.filters import selection_of
 from moderation.store.transitions import Actor
-from moderation.visibility import visible
+from moderation.visibility import visible, visible_with_ids
 
 REJECT = "reject"
 # A card's two drafts, of 2,000 each, may come together.

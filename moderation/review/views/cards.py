@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import prefetch_related_objects
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
@@ -17,31 +17,27 @@ from classifiers.ml.languages import OTHER
 from classifiers.ml.text import romanise
 from classifiers.serving import serving
 from common.database.bulk import select_values
+from common.database.compiled import Compiled, ListSlot
 from common.models import User
 from common.ui import display
 from common.ui.languages import LANGUAGE_TITLES
-from moderation.models import Comment, Complaint, EarlierText, Note, Site, Story
+from moderation.models import Comment, Complaint, EarlierText, Note, Site
 from moderation.models.states import Queue, Reason, Status
 from moderation.review.complaints import complaints_about
-from moderation.review.context import SHOWN, Context, context_of
+from moderation.review.context import Context, StoryFacts, context_of, parents_of, stories_of
 from moderation.review.copies import Copies, copies_of
 from moderation.review.decisions import log_position
-from moderation.review.lookups import visible_with_ids
 from moderation.review.views.marks import CATEGORY_TITLES, Flag, explained, marked, with_differences
 
 COMPLAINTS_SHOWN = 5
 EARLIER_TEXTS_SHOWN = 5
+LINK: Any = Comment._meta.get_field("platform_link")
 
 
 class SiteFacts(NamedTuple):
     id: int
     name: str
     helpline: str
-
-
-class StoryFacts(NamedTuple):
-    title: str
-    url: str
 
 
 class Variant(NamedTuple):
@@ -130,11 +126,11 @@ def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bo
     site_ids = list({one.site_id for one in comments})
     sites = {row[0]: SiteFacts(*row) for row in select_values(Site, SiteFacts._fields, id=site_ids)}
     copies = copies_of(comments, person) if grouped else {}
-    parents, stories = _parents(comments, site_ids, person), _stories(comments, site_ids)
+    parents, stories = parents_of(comments, person), stories_of(comments)
     notes, earlier = _notes(comments), _earlier_texts(comments)
     changed = [one.pk for one in comments if one.revision > 1]
     complaints = complaints_about(changed) if changed else {}
-    prefetch_related_objects(list(comments), "platform_link__connection")
+    _attach_links(comments)
     scorer, now, cards = serving().scorer, timezone.now(), []
     for one in comments:
         spans, flags = explained(one, scorer)
@@ -160,19 +156,18 @@ def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bo
     return cards
 
 
-def _stories(comments: Sequence[Comment], sites: list[int]) -> dict[tuple[int, str], StoryFacts]:
-    threads = list({one.thread for one in comments} - {""})
-    found = (
-        select_values(Story, ("site_id", "thread", "title", "url"), site_id=sites, thread=threads) if threads else []
-    )
-    return {(site, thread): StoryFacts(title, url) for site, thread, title, url in found}
+def _attach_links(comments: Sequence[Comment]) -> None:
+    """What the connectors' `platform_notice` reads. It is as `prefetch_related`, with its query compiled."""
+    links = {link.comment_id: link for link in _links(ids=[one.pk for one in comments])}
+    for one in comments:
+        if link := links.get(one.pk):
+            link.comment = one
+        LINK.set_cached_value(one, link)
 
 
-def _parents(comments: Sequence[Comment], sites: list[int], person: User) -> dict[tuple[int, str], Comment]:
-    named = list({one.parent for one in comments} - {""})
-    ids = [pk for (pk,) in select_values(Comment, ("id",), site_id=sites, external_id=named)] if named else []
-    found = visible_with_ids(person, "site", "external_id", *SHOWN, ids=ids) if ids else []
-    return {(one.site_id, one.external_id): one for one in found}
+@Compiled
+def _links() -> QuerySet[Any]:
+    return LINK.related_model.objects.filter(comment__in=ListSlot("ids")).select_related("connection")
 
 
 def _earlier_texts(comments: Sequence[Comment]) -> dict[int, list[str]]:
