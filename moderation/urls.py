@@ -2,7 +2,7 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("moderation.review.urls")),
-    path("", include("moderation.policy.urls")),
+    path("", include("moderation.site_settings.urls")),
     path("", include("moderation.privacy.urls")),
     path("", include("moderation.stats.urls")),
     path("", include("moderation.intake.urls")),

@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -20,11 +19,10 @@ from classifiers.labels import Judgement
 from classifiers.languages import LANGUAGE_CHOICES
 from classifiers.ml.languages import LANGUAGES
 from classifiers.models import Source
-from common.accounts.models import User
 from common.accounts.roles import PersonRequest, Role, role_required
 from common.imports.files import Row, text_problem
 from common.imports.forms import UploadForm
-from common.imports.models import Import, ImportKind
+from common.imports.models import ImportKind
 from common.imports.views import ImportPages
 from common.ui.errors import Refused
 
@@ -63,11 +61,6 @@ class PasteForm(LanguageForm):
         self.new_texts = list(map(NewText, lines, languages))
 
 
-def _visible(imports: QuerySet[Import], person: User) -> QuerySet[Import]:
-    """A file may hold any site's comments in any language, so a person with limits sees only their own."""
-    return imports.filter(created_by=person) if person.is_limited and not person.is_admin else imports
-
-
 def _label_of(row: Row) -> Any:
     try:
         judgement = Judgement.stating(row.label or "", row.categories or {})
@@ -85,7 +78,6 @@ LABELS = ImportPages(
     roles=(Role.ANNOTATOR, Role.ADMIN),
     form=ExamplesUploadForm,
     result_template="imports/labels_result.html",
-    visible=_visible,
     label_of=_label_of,
 )
 TEXTS = ImportPages(
@@ -95,7 +87,6 @@ TEXTS = ImportPages(
     roles=(Role.ANNOTATOR,),
     form=ExamplesUploadForm,
     result_template="imports/texts_result.html",
-    visible=_visible,
 )
 
 

@@ -13,6 +13,7 @@ from django.urls import URLPattern, path
 from django.utils.decorators import method_decorator
 from django.views.decorators.http import require_POST
 
+from common.accounts.limits import within_limits
 from common.accounts.models import User
 from common.accounts.roles import PersonRequest, role_required
 from common.imports.files import Ambiguous, FileError, Row, Table, writable
@@ -36,8 +37,8 @@ class ImportPages:
     roles: tuple[str, ...]
     form: type[UploadForm]
     result_template: str
-    # The imports of this kind that a person may see.
-    visible: Callable[[QuerySet[Import], User], QuerySet[Import]]
+    # The path from an import to its site's id, if its rows go to one site.
+    site: str | None = None
     # A row's label, in words.
     label_of: Callable[[Row], object] | None = None
     # What must be answered before this file is imported, if anything. The answers join its destination.
@@ -97,7 +98,11 @@ class ImportPages:
         return download(f"refused-rows-{pk}", "csv", columns, rows.values_list(*columns).iterator())
 
     def imports(self, person: User) -> QuerySet[Import]:
-        return self.visible(Import.objects.filter(kind=self.kind), person)
+        """A file can hold what is past a person's limits, so then they see only their own."""
+        imports = Import.objects.filter(kind=self.kind)
+        if not person.is_admin and (person.readable_languages or (person.site_ids and not self.site)):
+            imports = imports.filter(created_by=person)
+        return within_limits(imports, person, site=self.site, language=None)
 
     def _preview(self, job: Import, form: ReadOptionsForm, sent: QueryDict) -> dict[str, Any]:
         options = form.options()

@@ -5,14 +5,12 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from common.accounts.limits import within_limits
 from common.accounts.models import User
 from common.accounts.roles import PersonRequest, Role, role_required
 from common.imports.files import Table
@@ -89,12 +87,6 @@ def _ask_about_known_ids(job: Import, table: Table, sent: QueryDict) -> KnownIds
     return form
 
 
-def _visible(imports: QuerySet[Import], person: User) -> QuerySet[Import]:
-    if person.readable_languages and not person.is_admin:
-        imports = imports.filter(created_by=person)
-    return within_limits(imports, person, site="destination__site", language=None)
-
-
 COMMENTS = ImportPages(
     kind=ImportKind.COMMENTS,
     title=_("Upload comments"),
@@ -104,7 +96,7 @@ COMMENTS = ImportPages(
     roles=(Role.MODERATOR, Role.ADMIN),
     form=CommentsUploadForm,
     result_template="imports/comments_result.html",
-    visible=_visible,
+    site="destination__site",
     questions=_ask_about_known_ids,
 )
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from common.accounts.roles import PersonRequest, Role, role_required
 from moderation.complaints.deadlines import INDIA, Hours, hours_of, rules_of, set_rules
 from moderation.models.complaints import Kind
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 
 STEPS = {"acknowledge": _("Hours to acknowledge"), "resolve": _("Hours to resolve")}
 

@@ -25,8 +25,8 @@ from common.ui.languages import LANGUAGE_TITLES
 from common.ui.middleware import is_script_request
 from moderation.models import Comment, Decision
 from moderation.models.states import Action, Verdict
+from moderation.policy.forms import StandingForm
 from moderation.policy.sites import set_standing
-from moderation.policy.views.authors import StandingForm
 from moderation.review.decisions import correct_language, decide, rejection_for
 from moderation.review.notes import ask_colleague, withdraw_question, write_note
 from moderation.review.queues import claim_next

@@ -22,8 +22,8 @@ from common.ui.forms import IdField, cleaned
 from moderation.models import AuthorRule, Comment
 from moderation.models.sites import ID_LENGTH
 from moderation.models.states import WAITING, Queue, Standing
+from moderation.policy.forms import StandingForm
 from moderation.policy.sites import set_standing
-from moderation.policy.views.authors import StandingForm
 from moderation.store.authors import AUTHORS_LISTED, Author, author_of, similar_authors
 from moderation.visibility import visible, visible_sites
 

@@ -16,7 +16,7 @@ USUAL_DAYS = 7
 
 
 class SiteFilterForm(forms.Form):
-    """Its `site` offers only the sites that the person may see."""
+    """Its `site` lists only the sites that the person may see."""
 
     def __init__(self, request: PersonRequest) -> None:
         super().__init__(request.GET)

@@ -27,7 +27,7 @@ from moderation.stats.views.filters import PeriodForm
 from moderation.store.counts import hour_of
 from moderation.visibility import visible, visible_sites
 
-HOURS_OFFERED, USUAL_HOURS, MOST_HOURS = (1, 3, 6, 12, 24, 48, 168), 6, 168
+HOLD_HOURS, USUAL_HOURS, MOST_HOURS = (1, 3, 6, 12, 24, 48, 168), 6, 168
 HOURS_CHARTED = 48
 MOST_WATCHED = 20
 
@@ -88,7 +88,7 @@ def story(request: PersonRequest, pk: int) -> HttpResponse:
         "story": figures,
         "harm": harm_rows(harm_by_kind(counts)),
         "chart": _hourly_chart(counts),
-        "hours": {count: _in_hours(count) for count in HOURS_OFFERED},
+        "hours": {count: _in_hours(count) for count in HOLD_HOURS},
         "usual_hours": USUAL_HOURS,
     }
     return render(request, "stats/story.html", context)

@@ -19,7 +19,7 @@ from common.jobs.workers import present_workers
 from common.ui.errors import Refused
 from moderation.models import Comment, Site
 from moderation.models.states import Status
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 from moderation.visibility import visible
 from muram.connectors import connections as services
 from muram.connectors.models import Connection

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 from common.accounts.roles import PersonRequest, Role, role_required
 from common.database.paging import newest_first
 from common.ui.forms import IdField, cleaned
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 from muram.connectors.models import Delivery, Webhook
 from muram.connectors.webhooks import replay, set_webhook
 

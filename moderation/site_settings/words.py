@@ -13,7 +13,7 @@ from moderation.models import Site
 from moderation.models.states import Reason, Status
 from moderation.policy.changes import change_site
 from moderation.policy.rules import Policy
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 from moderation.policy.word_lists import list_problem
 from moderation.review.queues import EVERYWHERE, Selection
 from moderation.scoring import forms_of

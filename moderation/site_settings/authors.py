@@ -1,44 +1,18 @@
 """The authors whom a site trusts, always reviews or bans."""
 
-from datetime import timedelta
-from typing import Any
-
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from common.accounts.roles import PersonRequest, Role, role_required
 from common.database.paging import newest_first
 from common.ui.forms import IdField, cleaned
 from moderation.models import AuthorRule
-from moderation.models.sites import ID_LENGTH, REASON_LENGTH
-from moderation.models.states import Standing
+from moderation.models.sites import ID_LENGTH
+from moderation.policy.forms import StandingForm
+from moderation.policy.site_pages import find_site, render_site_page
 from moderation.policy.sites import set_standing
-from moderation.policy.views.sites import find_site, render_site_page
-
-MOST_DAYS = 3650
-
-
-class StandingForm(forms.Form):
-    """Its cleaned data are arguments of `set_standing`."""
-
-    standing = forms.ChoiceField(
-        label=_("Standing"), choices=[*Standing.choices, ("", _("Ordinary"))], initial=Standing.WATCHED, required=False
-    )
-    days = forms.IntegerField(
-        label=_("For how many days"),
-        help_text=_("Leave it empty, and it lasts until someone changes it."),
-        min_value=1,
-        max_value=MOST_DAYS,
-        required=False,
-    )
-    reason = forms.CharField(label=_("Why"), max_length=REASON_LENGTH, required=False)
-
-    def clean(self) -> dict[str, Any]:
-        days = self.cleaned_data.pop("days", None)
-        return {**self.cleaned_data, "until": timezone.now() + timedelta(days=days) if days else None}
 
 
 class AuthorForm(StandingForm):

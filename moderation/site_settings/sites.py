@@ -1,36 +1,21 @@
 """Sites, their general settings and their API keys."""
 
 import secrets
-from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from classifiers.ml.languages import LANGUAGES, OTHER
+from classifiers.ml.languages import OTHER
 from common.accounts.roles import PersonRequest, Role, role_required
 from common.ui.forms import PercentField
-from common.ui.languages import LANGUAGE_TITLES
 from moderation.models import Scope, Site
 from moderation.policy.changes import change_site
+from moderation.policy.site_pages import LANGUAGE_CHOICES, find_site, render_site_page
 from moderation.policy.sites import add_site, find_key, issue_key, key_from, revoke_key
-
-LANGUAGE_CHOICES = {code: LANGUAGE_TITLES[code] for code in LANGUAGES}
-TABS: dict[str, tuple[Any, ...]] = {
-    "settings": (_("Settings"), "site"),
-    "connections": (_("Connections"), "site-connections"),
-    "thresholds": (_("Thresholds"), "site-thresholds", next(iter(LANGUAGES))),
-    "categories": (_("Categories"), "site-categories"),
-    "words": (_("Word lists"), "site-words"),
-    "authors": (_("Authors"), "site-authors"),
-    "complaints": (_("Complaints"), "site-complaints"),
-    "keys": (_("API keys"), "site-keys"),
-    "webhook": (_("Webhook"), "site-webhook"),
-}
 
 
 class IssuingForm(forms.Form):
@@ -77,16 +62,6 @@ class KeyForm(IssuingForm):
     requests_a_minute = forms.IntegerField(
         label=_("Requests a minute"), min_value=1, max_value=10_000_000, initial=60_000
     )
-
-
-def find_site(pk: int) -> Site:
-    return get_object_or_404(Site, pk=pk, is_sample=False)
-
-
-def render_site_page(request: PersonRequest, name: str, site: Site, template: str = "", **context: Any) -> HttpResponse:
-    tabs = [(title, reverse(view, args=[site.pk, *arguments])) for title, view, *arguments in TABS.values()]
-    shared = {"site": site, "languages": LANGUAGE_CHOICES, "tabs": tabs, "tab": TABS[name][0]}
-    return render(request, template or f"sites/{name}.html", {**shared, **context})
 
 
 @role_required(Role.ADMIN)

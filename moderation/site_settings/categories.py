@@ -17,7 +17,7 @@ from moderation.models import Site
 from moderation.models.sites import FOLLOW_REVIEW, CategoryRule
 from moderation.models.states import ALWAYS_SEEN
 from moderation.policy.changes import set_category_rules
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 
 # From here on a score nearly always means what it says, so no site may let such a threat pass unseen.
 HIGHEST_ALWAYS_SEEN = 0.8

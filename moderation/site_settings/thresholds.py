@@ -14,7 +14,7 @@ from common.ui.charts import Axis, line_chart
 from common.ui.forms import PercentField
 from moderation.models.sites import Thresholds
 from moderation.policy.changes import set_thresholds
-from moderation.policy.views.sites import find_site, render_site_page
+from moderation.policy.site_pages import find_site, render_site_page
 from moderation.stats.audit import FEWEST_LABELS, FEWEST_OFFENSIVE
 from moderation.stats.consequences import consequences
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from moderation.policy.views import authors, categories, sites, thresholds, words
+from moderation.site_settings import authors, categories, sites, thresholds, words
 
 urlpatterns = [
     path("sites/", sites.sites, name="sites"),
