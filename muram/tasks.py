@@ -14,6 +14,7 @@ from classifiers.plans import start_due_runs
 from classifiers.versions import prune_model_files
 from common.imports.running import tidy_imports
 from common.jobs.running import recover_jobs
+from common.jobs.workers import wakes_so_far
 from moderation.privacy.erasure import finish_erasures
 from moderation.privacy.retention import apply_retention
 from moderation.privacy.wiping import tidy_erasures, wipe_erased_text
@@ -23,6 +24,7 @@ from muram.learning.labelling import queue_audit_draws, queue_useful_comments
 from muram.learning.neural import wake_neural_scoring
 from muram.learning.rescoring import rescore_waiting_comments
 from muram.processes.due_times import kinds_of_job
+from muram.processes.scheduler import allow_rest
 from muram.status.database import doubt_database
 
 logger = logging.getLogger(__name__)
@@ -30,7 +32,8 @@ logger = logging.getLogger(__name__)
 
 @shared_task(name="muram.sweep")
 def sweep() -> None:
-    _run_each(
+    wakes = wakes_so_far()
+    all_ran = _run_each(
         deliver_events,
         recover_lost_jobs,
         start_connector_work,
@@ -44,6 +47,9 @@ def sweep() -> None:
         wake_remeasuring,
         start_due_runs,
     )
+    # A message may be lost, so a worker is woken again for as long as its work waits.
+    if all_ran and wakes_so_far() == wakes:
+        allow_rest()
 
 
 @shared_task(name="muram.tidy")
@@ -63,12 +69,16 @@ def recover_lost_jobs() -> None:
         recover_jobs(kind)
 
 
-def _run_each(*chores: Callable[[], object]) -> None:
+def _run_each(*chores: Callable[[], object]) -> bool:
+    """Whether none failed."""
+    all_ran = True
     for chore in chores:
         try:
             chore()
         except Exception as error:
             # One failing chore must not starve the others; it is tried again next time.
             logger.exception("The chore %s failed", chore.__name__)
+            all_ran = False
             if isinstance(error, Error):
                 doubt_database()
+    return all_ran

@@ -21,9 +21,13 @@ PRESENCE_SECONDS = 8
 # The sweep sends a message again for as long as its work waits, so an old one is of no use.
 MESSAGE_SECONDS = 15
 
+_wakes = 0
+
 
 def wake(task: str, *arguments: object, queue: str = "quick") -> None:
     """Once the transaction commits. A lost message costs only time, so a broker that is down fails nothing."""
+    global _wakes
+    _wakes += 1
 
     def send() -> None:
         app = import_string(settings.CELERY_APP)
@@ -35,6 +39,11 @@ def wake(task: str, *arguments: object, queue: str = "quick") -> None:
             logger.warning("Could not wake the %s worker: %s", queue, type(error).__name__)
 
     transaction.on_commit(send)
+
+
+def wakes_so_far() -> int:
+    """By this process."""
+    return _wakes
 
 
 def announce_presence(names: Sequence[str]) -> None:

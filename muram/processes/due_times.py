@@ -1,10 +1,14 @@
 """The stored times that chores wait for. A chore that is not listed here waits for the next resting sweep."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.apps import apps
 from django.db.models import Min, QuerySet
 
+from classifiers.measuring import NEURAL_PAUSE
+from classifiers.models import ModelVersion, RetrainingPlan, TrainingRun
 from common.jobs.models import UNFINISHED, Bookmark, Job
 from moderation.models import Erasure
 from moderation.models.holds import LegalHold
@@ -12,21 +16,39 @@ from moderation.privacy.wiping import FILES_HOLD_TEXT
 from muram.connectors.models import Connection, Delivery, Webhook
 
 
+class Wait(NamedTuple):
+    """Each row is due `delay` after the time in its `field`."""
+
+    rows: QuerySet
+    field: str
+    delay: timedelta = timedelta()
+
+    def first(self, after: datetime) -> datetime | None:
+        later = self.rows.filter(**{f"{self.field}__gt": after - self.delay})
+        stored = later.aggregate(first=Min(self.field))["first"]
+        return stored and stored + self.delay
+
+
 def next_due_time(*, after: datetime) -> datetime | None:
     """When a sweep is next needed though nothing changes."""
     if Bookmark.read(FILES_HOLD_TEXT):
         # It waits for a long read to end, which changes nothing in the database.
         return after
-    waiting: list[tuple[QuerySet, str]] = [
-        *((kind._default_manager.filter(status__in=UNFINISHED), "lease_until") for kind in kinds_of_job()),
-        (Erasure.objects.all(), "lease_until"),
-        (LegalHold.objects.all(), "until"),
-        (Delivery.objects.all(), "due_at"),
-        (Webhook.objects.all(), "paused_until"),
-        (Connection.objects.all(), "lease_until"),
-    ]
-    times = (rows.filter(**{f"{field}__gt": after}).aggregate(first=Min(field))["first"] for rows, field in waiting)
-    return min(filter(None, times), default=None)
+    return min(filter(None, (wait.first(after) for wait in _waits())), default=None)
+
+
+def _waits() -> Iterator[Wait]:
+    for kind in kinds_of_job():
+        yield Wait(kind._default_manager.filter(status__in=UNFINISHED), "lease_until")
+    yield Wait(Erasure.objects.all(), "lease_until")
+    yield Wait(LegalHold.objects.all(), "until")
+    yield Wait(Delivery.objects.all(), "due_at")
+    yield Wait(Webhook.objects.all(), "paused_until")
+    yield Wait(Connection.objects.all(), "lease_until")
+    yield Wait(ModelVersion.objects.filter(active=True, neural=True), "measured_at", NEURAL_PAUSE)
+    for language, days in RetrainingPlan.objects.values_list("language", "every_days"):
+        if days:
+            yield Wait(TrainingRun.objects.filter(language=language), "created_at", timedelta(days=days))
 
 
 def kinds_of_job() -> list[type[Job]]:

@@ -1,6 +1,7 @@
 """Heartbeats where there is no Redis: a cache of flags that costs no disk write, and so works on a full disk too.
 
-A process sets a flag by locking one byte of an empty file: the byte whose offset is the flag's expiry, in milliseconds.
+A process sets a flag by locking one byte of an empty file: the byte whose offset is the flag's expiry, followed by
+the process's id, so that two that set one flag together do not wait for each other.
 The flag stands while any byte from now onwards is locked. It ends with its process, and lapses if that one hangs.
 """
 
@@ -15,6 +16,8 @@ from urllib.parse import quote
 
 from django.core.cache.backends.base import BaseCache
 
+MOST_PROCESS_IDS = 2**22
+
 # The expiries of this process's flags, since its own locks never stand in its way.
 _own: dict[Path, int] = {}
 _turn = threading.Lock()
@@ -26,7 +29,7 @@ class FlagCache(BaseCache):
         self.folder = Path(location)
 
     def set(self, key: str, value: Any, timeout: Any = 300, version: int | None = None) -> None:
-        path, expiry = self._path(key), _milliseconds(timeout)
+        path, expiry = self._path(key), _offset(timeout) + os.getpid()
         with _turn:
             fcntl.lockf(_opened(path), fcntl.LOCK_EX, 1, expiry)
             if (earlier := _own.get(path, expiry)) != expiry:
@@ -34,7 +37,7 @@ class FlagCache(BaseCache):
             _own[path] = expiry
 
     def get(self, key: str, default: Any = None, version: int | None = None) -> Any:
-        path, now = self._path(key), _milliseconds()
+        path, now = self._path(key), _offset()
         with _turn:
             if _own.get(path, 0) >= now:
                 return True
@@ -75,5 +78,5 @@ def _opened(path: Path) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 
 
-def _milliseconds(seconds_from_now: float = 0) -> int:
-    return int(1000 * (time.time() + seconds_from_now))
+def _offset(seconds_from_now: float = 0) -> int:
+    return int(100 * (time.time() + seconds_from_now)) * MOST_PROCESS_IDS

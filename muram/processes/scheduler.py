@@ -1,4 +1,7 @@
-"""When to wake the quick worker. Work appears only when the database changes or a time stored in it comes."""
+"""When to wake the quick worker. Work appears only when the database changes or a time stored in it comes.
+
+So sweeps go on from either until one of them leaves nothing waiting, and then rest.
+"""
 
 import math
 import time
@@ -6,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from django.core.cache import caches
 from django.db import Error, connection
 from django.utils import timezone
 
@@ -16,9 +20,10 @@ LOOK_SECONDS = 1
 SWEEP_SECONDS = 2
 # Some chores wait up to 10 seconds for a burst of changes to end.
 SETTLE_SECONDS = 15
-# For chores that count in days, and in case a message was lost.
+# In case the clock was set, or a chore waits for a time that `next_due_time` does not know.
 RESTING_SWEEP_SECONDS = 120
 TIDY_SECONDS = 600
+MAY_REST = "nothing waits"
 CHANGE_MARK = {"sqlite": "PRAGMA data_version", "postgresql": "SELECT pg_current_snapshot()::text"}
 
 
@@ -52,10 +57,22 @@ class Schedule:
         if state != self.seen or (self.due_at and self.due_at <= timezone.now()):
             self.seen, self.changed = state, now
             self.resting, self.due_at = False, None
-        elif not self.resting and now - self.changed > SETTLE_SECONDS:
+        elif not self.resting and now - self.changed > SETTLE_SECONDS and _may_rest():
             # What came due before the last sweep has had its turn.
             self.due_at = next_due_time(after=timezone.now() - timedelta(seconds=2 * SWEEP_SECONDS))
             self.resting = True
+
+
+def allow_rest() -> None:
+    """Called by a sweep that has left nothing waiting."""
+    with suppress(Exception):
+        caches["presence"].set(MAY_REST, True, 2 * SWEEP_SECONDS)
+
+
+def _may_rest() -> bool:
+    with suppress(Exception):
+        return bool(caches["presence"].get(MAY_REST))
+    return False
 
 
 def change_mark() -> object:

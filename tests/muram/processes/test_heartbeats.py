@@ -39,3 +39,10 @@ def test_a_process_sees_its_own_flags(tmp_path):
         assert flags.get("own")
         clock.shift(9)
         assert flags.get("own") is None
+
+
+def test_two_processes_that_set_a_flag_at_one_moment_do_not_wait_for_each_other(tmp_path):
+    frozen = "import time; time.time = lambda: 2e9"
+    with time_machine.travel(2e9, tick=False):
+        FlagCache(tmp_path, {}).set("worker:quick", True, 600)
+    subprocess.run([sys.executable, "-c", frozen + BEAT, tmp_path], input=b"\n", check=True, timeout=30)

@@ -5,13 +5,23 @@ from datetime import timedelta
 
 import pytest
 import time_machine
-from django.db import connection
+from django.core.cache import caches
+from django.db import OperationalError, connection
 from django.utils import timezone
 
-from classifiers.models import TrainingRun
+from classifiers.measuring import NEURAL_PAUSE
+from classifiers.models import ModelVersion, RetrainingPlan, TrainingRun
 from common.models import Bookmark
+from moderation.models import Comment
 from moderation.privacy.wiping import FILES_HOLD_TEXT
-from muram.processes.scheduler import RESTING_SWEEP_SECONDS, SETTLE_SECONDS, TIDY_SECONDS, Schedule, change_mark
+from muram.processes.scheduler import (
+    RESTING_SWEEP_SECONDS,
+    SETTLE_SECONDS,
+    TIDY_SECONDS,
+    Schedule,
+    allow_rest,
+    change_mark,
+)
 from muram.tasks import sweep, tidy
 from tests.corpus import ABUSIVE, HARMLESS
 from tests.doing import arrive
@@ -38,14 +48,18 @@ def run_for(monkeypatch):
     with time_machine.travel(timezone.now().replace(microsecond=0), tick=False) as clock:
         schedule = Schedule(clock=lambda: timezone.now().timestamp())
 
-        def run_for(seconds, task="muram.sweep", workers=frozenset({"quick"})):
+        def run_for(seconds, task="muram.sweep", workers=frozenset({"quick"}), worker=allow_rest):
             due = []
             for second in range(seconds):
-                due += [second for name in schedule.due_tasks(workers) if name == task]
+                tasks = list(schedule.due_tasks(workers))
+                due += [second] * tasks.count(task)
+                if "muram.sweep" in tasks:
+                    worker()
                 clock.shift(1)
             return due
 
         yield run_for
+    caches["presence"].clear()
 
 
 def test_sweeps_stop_once_nothing_changes_but_for_one_in_a_while(run_for):
@@ -64,10 +78,47 @@ def test_so_does_a_worker_that_comes_back(run_for):
     assert run_for(1, workers={"quick", "neural"}) == [0]
 
 
-def test_a_stored_time_brings_a_sweep_when_it_comes(run_for):
-    TrainingRun.objects.create(language="ta", status="running", lease_until=timezone.now() + timedelta(seconds=70))
+def a_lease_ends(at):
+    TrainingRun.objects.create(language="ta", status="running", lease_until=at)
+
+
+def a_planned_run_is_due(at):
+    RetrainingPlan.objects.create(language="ta", every_days=7)
+    for weeks in (2, 1):
+        TrainingRun.objects.create(language="ta", status="done", created_at=at - timedelta(weeks=weeks))
+
+
+def a_neural_model_may_be_measured_again(at):
+    ModelVersion.objects.create(language="ta", number=1, neural=True, active=True, measured_at=at - NEURAL_PAUSE)
+
+
+@pytest.mark.parametrize("arrange", [a_lease_ends, a_planned_run_is_due, a_neural_model_may_be_measured_again])
+def test_a_stored_time_brings_a_sweep_when_it_comes(run_for, arrange):
+    arrange(at=timezone.now() + timedelta(seconds=70))
     run_for(30)
     assert run_for(41) == [40]
+
+
+def test_sweeps_go_on_while_none_reaches_the_worker(run_for):
+    assert run_for(40, worker=lambda: None) == list(range(0, 40, 2))
+
+
+def test_sweeps_go_on_while_a_chore_fails(run_for, monkeypatch):
+    def on_a_full_disk():
+        raise OperationalError
+
+    run_for(1, worker=sweep)
+    with monkeypatch.context() as patch:
+        patch.setattr("muram.tasks.finish_erasures", on_a_full_disk)
+        assert run_for(30, worker=sweep) == list(range(1, 30, 2))
+    assert run_for(30, worker=sweep) == [1]
+
+
+def test_sweeps_go_on_while_work_waits_for_another_worker(run_for, site, monkeypatch):
+    monkeypatch.setattr("muram.celery.app.send_task", lambda *_, **__: None)
+    arrive(site, HARMLESS)
+    Comment.objects.update(awaits_neural=True)
+    assert run_for(30, worker=sweep) == list(range(0, 30, 2))
 
 
 def test_sweeps_go_on_while_erased_text_waits_in_the_log(run_for):
