@@ -5,7 +5,7 @@ Kombu's SQL transport takes a write lock for every look, and its file transport 
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from os import listdir
@@ -47,17 +47,30 @@ class Transport(virtual.Transport):
     driver_type = driver_name = "folder"
 
 
+def wait_for_message(queues: Sequence[str], seconds_between_looks: float) -> None:
+    """And leave it there."""
+    while not any(map(_waiting, queues)):
+        time.sleep(seconds_between_looks)
+
+
+def _waiting(queue: str) -> list[str]:
+    """Oldest first."""
+    try:
+        names = listdir(_folder(queue))  # noqa: PTH208 - pathlib would double the cost of an idle look
+    except FileNotFoundError:
+        return []
+    return sorted(name for name in names if name.endswith(".json"))
+
+
 def _take(queue: str) -> Iterator[dict[str, Any]]:
-    """Oldest first. A message belongs to whoever removes its file."""
-    with suppress(FileNotFoundError):
-        for name in sorted(listdir(_folder(queue))):  # noqa: PTH208 - pathlib would double the cost of an idle look
-            if name.endswith(".json"):
-                file = _folder(queue) / name
-                content = file.read_bytes()
-                file.unlink()
-                # A power cut can leave it empty.
-                with suppress(ValueError):
-                    yield json.loads(content)
+    """A message belongs to whoever removes its file."""
+    for name in _waiting(queue):
+        file = _folder(queue) / name
+        # A power cut can leave it empty.
+        with suppress(FileNotFoundError, ValueError):
+            content = file.read_bytes()
+            file.unlink()
+            yield json.loads(content)
 
 
 @cache

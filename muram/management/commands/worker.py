@@ -9,6 +9,7 @@ from django.conf import settings
 from common.jobs.workers import QUEUES, announce_presence
 from common.ui.commands import Command as BaseCommand
 from muram.celery import app
+from muram.processes.broker import wait_for_message
 from muram.processes.preloading import compile_in_turns
 from muram.processes.retiring import retire_after_work
 from muram.processes.supervisor import is_supervised
@@ -26,17 +27,20 @@ class Command(BaseCommand):
         os.chdir(settings.MURAM_HOME)
         if "quick" not in queues:
             os.nice(10)
+        announce_presence(queues)
         if settings.REDIS_URL:
             # solo repeats a long task on Redis.
             pool = {"pool": "prefork", "max_tasks_per_child": 1 if "training" in queues else None}
         else:
             # prefork crawls on a broker that it has to poll. The wait for a poll is much of a small upload's time.
             pool = {"pool": "solo"}
-            app.conf.broker_transport_options = {"polling_interval": 0.1 if "imports" in queues else 0.5}
+            polling_interval = 0.1 if "imports" in queues else 0.5
+            app.conf.broker_transport_options = {"polling_interval": polling_interval}
             if is_supervised() and "quick" not in queues:
+                # Until Celery starts, nearly all of this process's memory is shared.
+                wait_for_message(queues, polling_interval)
                 retire_after_work()
         compile_in_turns()
-        announce_presence(queues)
         quiet = dict.fromkeys(["quiet", "without_gossip", "without_mingle", "without_heartbeat"], True)
         name = f"{queues[0]}-{os.getpid()}@{socket.gethostname()}"
         worker = app.Worker(queues=queues, hostname=name, concurrency=1, **pool, **quiet)
