@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.reliability import conclude, outcome, real_texts
+from benchmarks.reliability import conclude, on_both_setups, outcome, real_texts
 from benchmarks.support import arguments, print_table
-from tests.faults.deployment import EMBEDDED, SERVICES, Deployment, deployed
+from tests.faults.deployment import Deployment, deployed
 from tests.faults.workload import Workload
 from tests.install import CHILDREN
 
-RETRAIN_AFTER_MINUTE = 2
+RETRAIN_IN_MINUTE = 3
 
 
 class Soak(NamedTuple):
@@ -41,22 +41,19 @@ def soak(setup: str, data_folder: Path, minutes: int) -> Soak:
         deployment.install.run("import", data_folder.resolve() / "dravidiancodemix/ta_test.csv", "--language=ta")
         with Workload(deployment, real_texts(data_folder), pause=0.1, seconds=60 * (minutes + 1)) as workload:
             for minute in range(1, minutes + 1):
+                if minute == min(RETRAIN_IN_MINUTE, minutes):
+                    retraining = pool.submit(retrain_and_promote, deployment)
                 deployment.ask_for_an_alert()
                 time.sleep(60)
                 for name in CHILDREN:
                     megabytes[name].append(private_megabytes(deployment.install.processes(name)))
-                if minute == RETRAIN_AFTER_MINUTE:
-                    retraining = pool.submit(retrain_and_promote, deployment)
         retraining.result()
         return Soak(outcome(deployment, workload), workload.seconds, megabytes)
 
 
 def main() -> None:
-    given, setups = arguments(__doc__, minutes=10), (EMBEDDED, SERVICES)
-    with ThreadPoolExecutor() as pool:
-        soaks = dict(
-            zip(setups, pool.map(lambda setup: soak(setup, given.data_folder, given.minutes), setups), strict=True)
-        )
+    given = arguments(__doc__, minutes=10)
+    soaks = on_both_setups(lambda setup: soak(setup, given.data_folder, given.minutes))
     print_table(
         "Response times",
         ["set-up", "request", "count", "median ms", "99th percentile ms", "worst ms"],

@@ -2,15 +2,13 @@
 
 import resource
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
 import requests
 
-from tests.faults.deployment import EMBEDDED, SERVICES, deployed
-from tests.faults.steps import busy, filled, small_disk, wait_for_status
+from tests.faults.deployment import EMBEDDED, SERVICES
+from tests.faults.steps import busy, database_disk_full, deployed_on_small_disk, wait_for_status
 from tests.install import wait_for
 from tests.services import why_no_services
 
@@ -21,13 +19,7 @@ DISK_BYTES = 200 * 2**20
 def deployment(request, tmp_path_factory):
     if request.param == SERVICES and why_no_services():
         pytest.skip(why_no_services())
-    # PostgreSQL runs as another user, who cannot enter pytest's folders.
-    with (
-        TemporaryDirectory() as folder,
-        small_disk(Path(folder), DISK_BYTES, mode=755) as disk,
-        deployed(tmp_path_factory.mktemp("full"), request.param, disk) as deployment,
-    ):
-        deployment.disk = disk
+    with deployed_on_small_disk(tmp_path_factory.mktemp("full"), request.param, DISK_BYTES) as deployment:
         yield deployment
 
 
@@ -64,7 +56,7 @@ def files_limited_to(size, deployment):
     indirect=["deployment"],
 )
 def test_the_disk_under_the_database_fills_and_is_cleared(deployment, cause):
-    with busy(deployment) as workload, filled(deployment.disk):
+    with busy(deployment) as workload, database_disk_full(deployment, workload):
         writes_fail(deployment, workload, cause)
     wait_for(lambda: probes(deployment) == [200, 200], pause=0.5)
 
