@@ -10,6 +10,11 @@ from tests.install import Install, wait_for
 SITE, SMALL_SITE = 1, 2
 COMMENTS_A_LABEL = 20
 DECISIONS = 60
+CHORES = (
+    "moderation_auditdraw WHERE example_id IS NULL",
+    "common_bookmark WHERE name LIKE 'rescoring:_%'",
+    "common_outboxevent",
+)
 
 
 class Stocked:
@@ -32,6 +37,10 @@ class Stocked:
     def time_command(self, title: str, *arguments: object) -> None:
         self.commands[title] = time_command(self.install, *arguments)
 
+    def settle(self) -> None:
+        """Waits for the chores that follow an import and a promotion, which would take a core from what is timed."""
+        wait_for(lambda: not any(self.install.rows(f"SELECT 1 FROM {rows} LIMIT 1") for rows in CHORES), 900, 1)
+
     def serve(self) -> None:
         self.install.serve()
         self.person = Connection.signed_in(self.install, "chief")
@@ -41,7 +50,8 @@ class Stocked:
             self.api.post_json("/api/v1/reports/", {"comment": comment["id"], "message": "rude"})
         for queue in ("useful", "audit", "suspect"):
             wait_for(lambda queue=queue: self.person.post_form(f"/label/queues/{queue}/next/")["cards"].strip(), 900, 1)
-        self.moderating = CardPage(self.person, "/queue/pending/next/", "/queue/pending/decide/{}/", "offensive")
+        self.settle()
+        self.moderating = CardPage(self.person, "/queue/pending/next/", "/queue/pending/decide/{}/", "reject")
         self.labelling = CardPage(self.person, "/label/queues/useful/next/", "/label/cards/{}/", "offensive")
         auditing = CardPage(self.person, "/label/queues/audit/next/", "/label/cards/{}/", "not_offensive")
         for _ in range(DECISIONS):

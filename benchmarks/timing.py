@@ -21,6 +21,7 @@ class Connection:
     def __init__(self, url: str, headers: dict[str, str]) -> None:
         self.address, self.headers = urlsplit(url).netloc, headers
         self.http, self.used = HTTPConnection(self.address), 0.0
+        self.location = ""
 
     @classmethod
     def with_key(cls, install: Install, key: str) -> "Connection":
@@ -33,15 +34,15 @@ class Connection:
             headers = {"Cookie": cookies, "X-CSRFToken": person.cookies["csrftoken"]}
         return cls(install.url, {**headers, "Content-Type": "application/x-www-form-urlencoded"})
 
-    def call(self, method: str, path: str, body: bytes | None = None) -> bytes:
+    def call(self, method: str, path: str, body: bytes | None = None, *, may_redirect: bool = False) -> bytes:
         if time.monotonic() - self.used > 30:
             # The server closes a connection that has been idle.
             self.http.close()
         self.http.request(method, path, body, self.headers)
         response = self.http.getresponse()
         content = response.read()
-        self.used = time.monotonic()
-        assert response.status < 300, (path, response.status, content[:300])
+        self.used, self.location = time.monotonic(), response.headers.get("Location", "")
+        assert response.status < (400 if may_redirect else 300), (path, response.status, content[:300])
         return content
 
     def get(self, path: str) -> bytes:
@@ -53,6 +54,12 @@ class Connection:
     def post_form(self, path: str, **fields: Any) -> Any:
         return json.loads(self.call("POST", path, urlencode(fields, doseq=True).encode()))
 
+    def submit(self, path: str, **fields: Any) -> str:
+        """A form that must be accepted. Returns where it leads, if it redirects."""
+        content = self.call("POST", path, urlencode(fields, doseq=True).encode(), may_redirect=True)
+        assert b'aria-invalid="true"' not in content and b"errorlist" not in content, f"{path} refused the form."
+        return self.location
+
 
 class CardPage:
     """Sends what static/cards/server.js does: it answers the top card, and takes the next in the same request."""
@@ -62,11 +69,14 @@ class CardPage:
         self.view = {"tab": 1, "keep": False, "grouped": True, "as_rows": False, "one_at_a_time": True}
         self.cards = cards_in(connection.post_form(next_path, **self.view)["cards"])
 
-    def answer(self) -> None:
+    def answer(self) -> object:
+        """Returns what undoes it."""
         card, seen = self.cards.pop(0)
         fields = {"action": self.action, "holding": [held for held, _ in self.cards], "unsaved": card, **seen}
-        self.cards += cards_in(self.connection.post_form(self.answer_path.format(card), **self.view, **fields)["cards"])
+        answer = self.connection.post_form(self.answer_path.format(card), **self.view, **fields)
+        self.cards += cards_in(answer["cards"])
         assert self.cards, "The queue ran out."
+        return answer["undo"]
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -108,6 +118,7 @@ def import_through_page(connection: Connection, file: Path, **fields: Any) -> No
         address = f"http://{connection.address}/upload/"
         uploaded = requests.post(address, fields, files={"file": opened}, headers=headers, allow_redirects=False)
     page = uploaded.headers["Location"]
-    requests.post(f"http://{connection.address}{page}", headers=headers, allow_redirects=False).raise_for_status()
+    # A large file is always asked about ids that are stored already.
+    assert connection.submit(page, known_ids="edits"), "The import did not start."
     wait_for(lambda: b"hx-get" not in connection.get(page), 3600, 0.05)
     assert b">Done<" in (result := connection.get(page)), result.decode().partition("<main")[2]

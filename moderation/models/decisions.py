@@ -43,6 +43,8 @@ class Decision(models.Model):
 
     @property
     def who(self) -> str:
-        if self.by:
-            return self.by.username
-        return _("API key %(prefix)s") % {"prefix": self.key} if self.key else self.platform or _("Automatic")
+        return who_acted(self.by.username if self.by else None, self.key, self.platform)
+
+
+def who_acted(username: str | None, key: str, platform: str) -> str:
+    return username or (_("API key %(prefix)s") % {"prefix": key} if key else platform or _("Automatic"))

@@ -5,7 +5,6 @@ from typing import Any
 
 from django.core.cache import cache
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from redis import RedisError
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, PermissionDenied, Throttled
 from rest_framework.request import Request
@@ -63,7 +62,7 @@ def check_rate(key: ApiKey) -> None:
             used = cache.incr(counter)
         except ValueError:
             used = 1 if cache.add(counter, 1, 120) else cache.incr(counter)
-    except (RedisError, ValueError):
+    except Exception:
         # Redis being away must fail no request, nor make each one wait for its time-out.
         _uncounted_until = time.monotonic() + SECONDS_WITHOUT_REDIS
         return

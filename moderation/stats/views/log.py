@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -17,6 +18,7 @@ from common.models import User
 from common.ui.downloads import download
 from common.ui.forms import IdField, any_of, cleaned
 from moderation.models import Comment, Decision
+from moderation.models.decisions import who_acted
 from moderation.models.states import Action, Status
 from moderation.review.decisions import log_position
 from moderation.stats.harm import midnight
@@ -101,18 +103,13 @@ def _first_line_of(day: date) -> int:
 
 
 def _rows(decisions: QuerySet[Decision]) -> Iterator[tuple[Any, ...]]:
-    for line in decisions.order_by("pk").iterator(EXPORT_STEP):
-        yield (
-            timezone.localtime(line.created_at).isoformat(timespec="seconds"),
-            line.site.name,
-            line.comment.external_id,
-            line.action,
-            line.status,
-            line.reason,
-            line.detail,
-            line.who,
-            line.model,
-            line.score,
-            line.edition,
-            line.comment.text if line.edition == line.comment.edition else "",
-        )
+    """From values, since model objects would take most of a long export's time."""
+    zone, who = timezone.get_current_timezone(), cache(who_acted)
+    fields = (
+        *("created_at", "by__username", "key", "platform", "model", "score", "edition", "comment__edition"),
+        *("comment__text", "site__name", "comment__external_id", "action", "status", "reason", "detail"),
+    )
+    lines = decisions.order_by("pk").values_list(*fields).iterator(EXPORT_STEP)
+    for time, name, key, platform, model, score, edition, latest, text, *what in lines:
+        when = time.astimezone(zone).isoformat(timespec="seconds")
+        yield (when, *what, who(name, key, platform), model, score, edition, text if edition == latest else "")
