@@ -57,10 +57,14 @@ def reading(stocked: Stocked) -> Requests:
 
 
 def posting_forms(stocked: Stocked) -> Requests:
-    person, numbers, complaints = stocked.person, count(1000), count(1)
+    person, complaints = stocked.person, count(1)
+    pending = stocked.install.rows(
+        "SELECT id FROM moderation_comment WHERE queue = 'pending' AND score < 0.9 LIMIT 200"
+    )
+    numbers = (pk for (pk,) in pending)
 
     def post(path: str, **fields: object) -> Callable[[], object]:
-        """Each time with the next N."""
+        """Each time with another pending comment for N."""
         return lambda: person.submit(path.replace("N", str(next(numbers))), **fields)
 
     def undo(page: CardPage, path: str) -> None:
