@@ -156,7 +156,9 @@ def _count(job: Import, lease: Lease, rows: list[Row], stored: Stored, fraction:
     for name, count in counts.items():
         setattr(job, name, getattr(job, name) + count)
     additions = {name: F(name) + count for name, count in counts.items()}
-    lease.report(fraction, gettext("Rows read: %(count)s") % {"count": f"{job.rows_done:,}"}, **additions)
+    message = gettext("Rows read: %(count)s") % {"count": f"{job.rows_done:,}"}
+    # Only attempts that store nothing count towards giving up.
+    lease.report(fraction, message, attempts=1, **additions)
 
 
 def delete_finished_files() -> None:

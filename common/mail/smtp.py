@@ -31,15 +31,16 @@ def send_mail(*, to: str, subject: str, lines: Sequence[str], attachments: Seque
     )
     try:
         message.send()
+    # First, since a bad certificate is a ValueError too.
+    except (ssl.SSLError, smtplib.SMTPNotSupportedError):
+        raise Undelivered(
+            _("The mail server does not offer the TLS or sign-in that MURAM_SMTP_URL asks for.")
+        ) from None
     except (smtplib.SMTPRecipientsRefused, ValueError):
         raise AddressRefused(_("The mail server refused the address.")) from None
     except smtplib.SMTPAuthenticationError:
         raise Undelivered(_("The mail server refused the name or password in MURAM_SMTP_URL.")) from None
     except smtplib.SMTPResponseException as error:
         raise Undelivered(_("The mail server answered with error %(code)s.") % {"code": error.smtp_code}) from None
-    except (ssl.SSLError, smtplib.SMTPNotSupportedError):
-        raise Undelivered(
-            _("The mail server does not offer the TLS or sign-in that MURAM_SMTP_URL asks for.")
-        ) from None
     except OSError:
         raise Undelivered(_("The mail server cannot be reached.")) from None

@@ -110,6 +110,6 @@ def _take_steps(job: BulkDecision, lease: Lease) -> None:
                 job.done += put_back(found, job.batch, actor)
             # It raises if the job was cancelled or has passed to another worker, and the step rolls back.
             progress = {"fraction": taken / all_steps, "message": f"{job.done:,} / {job.total:,}"}
-            lease.update(**progress, done=job.done, left=job.left)
+            lease.update(**progress, done=job.done, left=job.left, attempts=1)
             job.steps.filter(pk=step_id).delete()
     lease.finish()
