@@ -32,13 +32,11 @@ class Command(BaseCommand):
             # solo repeats a long task on Redis.
             pool = {"pool": "prefork", "max_tasks_per_child": 1 if "training" in queues else None}
         else:
-            # prefork crawls on a broker that it has to poll. The wait for a poll is much of a small upload's time.
+            # prefork crawls on a broker that it has to poll.
             pool = {"pool": "solo"}
-            polling_interval = 0.1 if "imports" in queues else 0.5
-            app.conf.broker_transport_options = {"polling_interval": polling_interval}
             if is_supervised() and "quick" not in queues:
                 # Until Celery starts, nearly all of this process's memory is shared.
-                wait_for_message(queues, polling_interval)
+                wait_for_message(queues)
                 retire_after_work()
         compile_in_turns()
         quiet = dict.fromkeys(["quiet", "without_gossip", "without_mingle", "without_heartbeat"], True)

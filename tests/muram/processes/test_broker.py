@@ -1,4 +1,6 @@
 import shutil
+import threading
+import time
 
 import pytest
 import time_machine
@@ -45,3 +47,15 @@ def test_what_a_crash_left_half_written_is_passed_over(queue):
     file.with_suffix(".draft").write_text('{"body')
     queue.put("whole")
     assert waiting(queue) == ["whole"]
+
+
+def test_a_waiting_worker_hears_of_a_message_before_its_next_look(queue, monkeypatch):
+    def send():
+        with app.connection_for_write() as connection, connection.SimpleQueue("trial") as other:
+            other.put("now")
+
+    monkeypatch.setattr("muram.processes.broker.LOOK_SECONDS", 30)
+    began = time.monotonic()
+    threading.Timer(0.5, send).start()
+    assert queue.get(timeout=30).payload == "now"
+    assert time.monotonic() - began < 15
