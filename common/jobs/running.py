@@ -40,9 +40,9 @@ class Lease:
         self.reported = 0.0
 
     def _held(self) -> QuerySet[Any]:
-        # The attempt number fences off a worker that woke up after its job was given to another.
+        # The time of its claim fences off a worker that woke up after its job was given to another.
         jobs = type(self.job)._default_manager
-        return jobs.filter(pk=self.job.pk, status=JobStatus.RUNNING, attempts=self.job.attempts)
+        return jobs.filter(pk=self.job.pk, status=JobStatus.RUNNING, started_at=self.job.started_at)
 
     def update(self, **changes: Any) -> None:
         if not self._held().update(lease_until=_after(LEASE_SECONDS), **changes):
@@ -89,15 +89,12 @@ def run_job(
     watcher: Callable[[float, str], None] | None = None,
 ) -> None:
     """Claim a queued job and do it. `work` ends by calling `lease.finish`."""
-    claim = {
-        "attempts": F("attempts") + 1,
-        "started_at": timezone.now(),
-        "lease_until": _after(LEASE_SECONDS),
-    }
-    jobs = model._default_manager.filter(pk=pk)
+    now, jobs = timezone.now(), model._default_manager.filter(pk=pk)
+    claim = {"attempts": F("attempts") + 1, "started_at": now, "lease_until": _after(LEASE_SECONDS)}
     if not jobs.filter(status=JobStatus.QUEUED).update(status=JobStatus.RUNNING, **claim):
         return
     job = jobs.get()
+    job.started_at = now
     lease = Lease(job, watcher)
     # Its messages are stored, so they are written in the language of whoever will read them.
     language = job.created_by.own_language() if job.created_by else nullcontext()

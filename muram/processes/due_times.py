@@ -1,4 +1,4 @@
-"""The stored times that chores wait for. A chore that is not listed here waits for the next resting sweep."""
+"""The stored times that chores wait for. A chore that waits for a time must be listed here, or it starts late."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta

@@ -26,7 +26,8 @@ class Command(BaseCommand):
         warnings.filterwarnings("ignore", "You're running the worker with superuser")
         os.chdir(settings.MURAM_HOME)
         if "quick" not in queues:
-            os.nice(10)
+            # An import holds the write lock, so starving it would hold up requests too.
+            os.nice(3 if "imports" in queues else 10)
         announce_presence(queues)
         if settings.REDIS_URL:
             # solo repeats a long task on Redis.
