@@ -1,6 +1,6 @@
 """What is so now, of each topic, within one person's limits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from muram.connectors.health import connections_down
 
 # Of a long list, so many from each end stand for it.
 ENDS = 100
+# A worker that is started again is back well within this.
+DOWN_AFTER_SECONDS = 60
 WHO_MAY_HEAR = {
     Topic.URGENT: {Role.MODERATOR},
     Topic.DEADLINE: {Role.MODERATOR, Role.ADMIN},
@@ -41,14 +43,14 @@ def topics_for(person: User) -> list[Topic]:
     return [topic for topic, roles in WHO_MAY_HEAR.items() if roles & set(person.roles)]
 
 
-def find(topic: str, subscription: Subscription, missing_workers: Sequence[str]) -> Finding:
+def find(topic: str, subscription: Subscription, seconds_missing: Mapping[str, float]) -> Finding:
     person = subscription.person
     finders: dict[str, Callable[[], Finding]] = {
         Topic.URGENT: lambda: _urgent(person),
         Topic.DEADLINE: lambda: _deadlines(person),
         Topic.BACKLOG: lambda: _backlog(person, subscription.backlog_hours),
         Topic.FLOOD: lambda: _floods(person),
-        Topic.OUTAGE: lambda: _outages(missing_workers),
+        Topic.OUTAGE: lambda: _outages(subscription, seconds_missing),
     }
     return finders[topic]()
 
@@ -93,6 +95,9 @@ def _floods(person: User) -> Finding:
     return Finding(keys, len(keys), stories[0].href if len(keys) == 1 else reverse("stories"))
 
 
-def _outages(missing_workers: Sequence[str]) -> Finding:
-    down = {**{name: name for name in missing_workers}, **{one.key: one.site.name for one in connections_down()}}
+def _outages(subscription: Subscription, seconds_missing: Mapping[str, float]) -> Finding:
+    # Each process that watches keeps its own time, and one that noticed later must not take a worker for back.
+    told = subscription.told.get(Topic.OUTAGE, {}).get("keys", ())
+    down = {name: name for name, seconds in seconds_missing.items() if seconds >= DOWN_AFTER_SECONDS or name in told}
+    down |= {one.key: one.site.name for one in connections_down()}
     return Finding(list(down), len(down), reverse("status"), ", ".join(dict.fromkeys(down.values())))

@@ -1,6 +1,6 @@
 """Deciding what is news to a person, so that a flood makes one alert."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +14,7 @@ from common.mail.sending import LEASE, attempt
 from common.ui.errors import Refused
 from muram.alerts.findings import Finding, find, topics_for
 from muram.alerts.models import TEST, Alert, Subscription, Topic
-from muram.connectors.encryption import encrypt, under_current_key
+from muram.connectors.encryption import encrypt
 
 # No topic alerts a person twice within this. What is new meanwhile is told after it.
 QUIET = timedelta(minutes=10)
@@ -34,12 +34,12 @@ def subscribe(*, person: User, topics: Sequence[str], by_mail: bool, backlog_hou
         subscription.alerts.filter(sent_at=None).exclude(by_chat__in=_channels(subscription)).delete()
 
 
-def raise_alerts(missing_workers: Sequence[str] = ()) -> None:
-    """Writes nothing unless something has changed."""
+def raise_alerts(seconds_missing: Mapping[str, float] | None = None) -> None:
+    """Writes nothing unless something has changed. `seconds_missing` is by worker."""
     for subscription in Subscription.objects.filter(person__is_active=True).select_related("person"):
         wanted = topics_for(subscription.person) if _channels(subscription) else []
         for topic in (one.value for one in wanted if one in subscription.topics):
-            finding = find(topic, subscription, missing_workers)
+            finding = find(topic, subscription, seconds_missing or {})
             if _next_state(subscription, topic, finding):
                 _record(subscription.pk, topic, finding)
 
@@ -65,9 +65,6 @@ def tidy_alerts() -> None:
     old = Alert.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
     if old.exists():
         old.delete()
-    for pk, token in Subscription.objects.exclude(encrypted_chat_url="").values_list("pk", "encrypted_chat_url"):
-        if (new := under_current_key(token)) != token:
-            Subscription.objects.filter(pk=pk, encrypted_chat_url=token).update(encrypted_chat_url=new)
 
 
 def _next_state(subscription: Subscription, topic: str, finding: Finding) -> dict[str, Any] | None:

@@ -25,8 +25,6 @@ LOOK_SECONDS = 15
 TIDY_SECONDS = 600
 # While the database does not change, only the clock and the workers can bring news.
 RESTING_SECONDS = 45
-# A worker that is started again is back well within this.
-DOWN_AFTER_SECONDS = 60
 
 
 class Watch:
@@ -60,7 +58,7 @@ class Watch:
         now, present = time.time(), present_workers()
         missing = ["Redis"] if present is None else [name for name in EVERY_WORKER if name not in present]
         self.missing_since = {name: self.missing_since.get(name, now) for name in missing}
-        raise_alerts([name for name, since in self.missing_since.items() if now - since >= DOWN_AFTER_SECONDS])
+        raise_alerts({name: now - since for name, since in self.missing_since.items()})
 
 
 def start_watching() -> None:

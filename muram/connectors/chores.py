@@ -8,14 +8,15 @@ from datetime import timedelta
 from functools import partial
 
 from django.conf import settings
+from django.db import Error
 from django.db import connection as database
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from muram.connectors.attempts import usable_connections
 from muram.connectors.connections import erase_expired
-from muram.connectors.encryption import under_current_key
-from muram.connectors.models import Connection, Webhook, new_key
+from muram.connectors.encryption import encrypt_secrets_again
+from muram.connectors.models import Connection, new_key
 from muram.connectors.platforms import platform_of
 from muram.connectors.platforms.base import Platform
 from muram.connectors.reading import is_reading_due, read_due
@@ -32,6 +33,7 @@ WATCH_SECONDS = 0.25
 LOOK_SECONDS = 1
 LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 5
+PAUSE_AFTER_FAILURE_SECONDS = 1
 # Titles change, so what a platform's module remembers is dropped this often.
 REMEMBER_SECONDS = 6 * 3600
 STEPS = ((is_reading_due, read_due), (is_sending_due, send_due))
@@ -50,14 +52,6 @@ def tidy_connectors() -> None:
     tidy_deliveries()
     erase_expired()
     encrypt_secrets_again()
-
-
-def encrypt_secrets_again() -> None:
-    """After a restore under another MURAM_SECRET_KEY, so that the next backup carries the key that opens them."""
-    for model in (Connection, Webhook):
-        for pk, old in model.objects.values_list("pk", "encrypted_secrets"):
-            if (new := under_current_key(old)) != old:
-                model.objects.filter(pk=pk, encrypted_secrets=old).update(encrypted_secrets=new)
 
 
 def _watch() -> None:
@@ -125,15 +119,22 @@ def _is_running(name: str) -> bool:
 
 def _start(name: str, work: Callable[[], None]) -> None:
     def run() -> None:
-        try:
-            work()
-        except Exception:
-            logger.exception("The thread %s failed", name)
-            # It is started again as soon as it ends.
-            time.sleep(1)
-        finally:
-            database.close()
+        # A database that fails does not change, so no sweep would come to start it again.
+        while isinstance(_failure_of(name, work), Error):
+            pass
 
     if not _is_running(name):
         _threads[name] = threading.Thread(target=run, name=name, daemon=True)
         _threads[name].start()
+
+
+def _failure_of(name: str, work: Callable[[], None]) -> Exception | None:
+    try:
+        work()
+    except Exception as error:
+        logger.exception("The thread %s failed", name)
+        time.sleep(PAUSE_AFTER_FAILURE_SECONDS)
+        return error
+    finally:
+        database.close()
+    return None

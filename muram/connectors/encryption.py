@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.apps import apps
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
@@ -24,18 +25,31 @@ def decrypt(token: str) -> dict[str, Any]:
         return {}
 
 
-def under_current_key(token: str) -> str:
+def encrypt_secrets_again() -> None:
+    """After a restore under another MURAM_SECRET_KEY, so that the next backup carries the key that opens them.
+
+    It reaches every field whose name begins with `encrypted_`.
+    """
+    for model in apps.get_models():
+        rows = model._default_manager
+        for name in (field.name for field in model._meta.fields if field.name.startswith("encrypted_")):
+            for old in rows.values_list(name, flat=True):
+                if (new := _under_current_key(old)) != old:
+                    rows.filter(**{name: old}).update(**{name: new})
+
+
+def fingerprint(value: dict[str, Any]) -> str:
+    """Shows in the log of changes that secrets changed, and tells nothing of them."""
+    return salted_hmac("muram.connectors.fingerprint", json.dumps(value, sort_keys=True)).hexdigest()[:8]
+
+
+def _under_current_key(token: str) -> str:
     """The same token, unless only an earlier key opens it."""
     try:
         _keys()[0].decrypt(token)
     except InvalidToken:
         return encrypt(value) if (value := decrypt(token)) else token
     return token
-
-
-def fingerprint(value: dict[str, Any]) -> str:
-    """Shows in the log of changes that secrets changed, and tells nothing of them."""
-    return salted_hmac("muram.connectors.fingerprint", json.dumps(value, sort_keys=True)).hexdigest()[:8]
 
 
 def _keys() -> list[Fernet]:

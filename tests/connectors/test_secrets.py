@@ -3,8 +3,10 @@ import json
 import pytest
 from django.apps import apps
 
-from muram.connectors.chores import encrypt_secrets_again
+from muram.alerts.models import Subscription
+from muram.alerts.raising import subscribe
 from muram.connectors.connections import connect
+from muram.connectors.encryption import encrypt_secrets_again
 from muram.connectors.health import troubles
 from muram.connectors.platforms import PLATFORMS
 from muram.connectors.problems import PlatformError
@@ -48,6 +50,16 @@ def test_a_lost_key_is_named_and_destroys_nothing(there, connected, settings):
     assert "secret key has changed" in troubles()[0].message
     settings.SECRET_KEY = key
     assert fresh(here.connection).secrets["token"] == "secret-token"
+
+
+def test_an_alerts_chat_address_moves_to_the_new_key_too(admin, settings, monkeypatch):
+    settings.SECRET_KEY = "the backup's"
+    monkeypatch.setenv("MURAM_SECRET_KEY", "the backup's")
+    subscribe(person=admin, topics=[], by_mail=False, backlog_hours=6, chat_url="https://chat.example/hook")
+    monkeypatch.setenv("MURAM_SECRET_KEY", "the operator's")
+    encrypt_secrets_again()
+    settings.SECRET_KEY = "the operator's"
+    assert Subscription.objects.get().chat_url == "https://chat.example/hook"
 
 
 @pytest.mark.slow

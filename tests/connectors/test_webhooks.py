@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 import standardwebhooks
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.utils import timezone
 
 from moderation.models import Site
@@ -188,6 +188,27 @@ def test_a_receiver_that_hangs_delays_no_other_site(site, receiver, moderator):
         start_connector_work()
         wait_for(lambda: receiver.calls)
         assert Delivery.objects.get(webhook__site=dead).attempts == 0
+    join_webhook_threads()
+
+
+def join_webhook_threads():
     for thread in threading.enumerate():
         if thread.name.startswith("webhook"):
             thread.join()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_thread_that_loses_the_database_goes_on_without_another_sweep(site, receiver, moderator, monkeypatch):
+    def fail_once(pk):
+        if not failed:
+            failed.append(pk)
+            raise OperationalError
+        send_webhooks(pk)
+
+    failed = []
+    monkeypatch.setattr("muram.connectors.chores.send_webhooks", fail_once)
+    rule_on(arrive(site, ABUSIVE), "offensive", moderator)
+    deliver_events()
+    start_connector_work()
+    join_webhook_threads()
+    assert failed and len(receiver.calls) == 1

@@ -9,7 +9,7 @@ from django.db import DatabaseError
 from common.ui.commands import Command as BaseCommand
 from muram.backups.archive import describe
 from muram.backups.restoring import restore
-from muram.connectors.chores import encrypt_secrets_again
+from muram.connectors.encryption import encrypt_secrets_again
 from muram.home import stored_secret
 from muram.upgrade import upgrade
 

@@ -129,6 +129,17 @@ def test_a_worker_that_stays_down_is_told_and_one_that_restarts_is_not(admin, ma
     ]
 
 
+def test_two_processes_that_noticed_at_different_times_tell_of_a_worker_once(admin, mailbox, clock):
+    listen(admin, "outage")
+    web, scheduler = Watch(), Watch()
+    for watch in (web, web, scheduler):
+        watch.turn()
+        clock.shift(MINUTE)
+    clock.shift(10 * MINUTE)
+    web.turn()
+    assert len(mailbox.collect()) == 1
+
+
 def test_the_test_button_sends_at_once_and_a_failure_shows_on_status(admin, mailbox, chat):
     client, chat.status = signed_in(admin), 404
     form = {"by_mail": "on", "email": "ed@news.example", "chat_url": chat.url, "backlog_hours": 6, "test": ""}
