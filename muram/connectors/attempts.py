@@ -1,6 +1,7 @@
 """Keeping account of each try at a platform: its units, its failure, and how long to leave it alone."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -10,7 +11,7 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from muram.connectors.models import NO_PROBLEM, Connection
+from muram.connectors.models import NO_PROBLEM, Connection, FailingRead
 from muram.connectors.platforms.base import Platform
 from muram.connectors.problems import PlatformError, Problem
 from muram.connectors.quota import count_units
@@ -43,16 +44,50 @@ def understood() -> Iterator[None]:
 def attempt(platform: Platform) -> Iterator[None]:
     """A failure is stored and not raised, and pauses the connection."""
     try:
-        yield
+        with _own_faults_named(platform):
+            yield
     except PlatformError as error:
         _note_failure(platform, error)
-    except Error:
+    finally:
+        count_spent(platform)
+
+
+@contextmanager
+def failing_alone(platform: Platform, name: str) -> Iterator[None]:
+    """Around one kind of reading, within an `attempt`. If it fails while the platform answers, only it is paused."""
+    connection = platform.connection
+    earlier = connection.failing_read(name)
+    others = {other: read for other, read in connection.failing_reads.items() if other != name}
+    try:
+        with _own_faults_named(platform):
+            yield
+    except PlatformError as error:
+        if error.wait or error.problem == Problem.THROTTLED:
+            raise
+        try:
+            with understood():
+                platform.check_reachable()
+        except PlatformError as second:
+            raise second if second.wait else error from None
+        platform.forget()
+        now = time.time()
+        failures, since = (earlier.failures + 1, earlier.since) if earlier else (1, now)
+        again_at = now + back_off(failures).total_seconds()
+        others[name] = FailingRead(failures, since, again_at, error.problem, error.detail)
+    if others != connection.failing_reads:
+        connection.failing_reads = others
+        Connection.objects.filter(pk=connection.pk).update(failing_reads=others)
+
+
+@contextmanager
+def _own_faults_named(platform: Platform) -> Iterator[None]:
+    try:
+        yield
+    except (PlatformError, Error):
         raise
     except Exception:
         logger.exception("Syncing with %s failed", platform.title)
-        _note_failure(platform, PlatformError(Problem.FAULT))
-    finally:
-        count_spent(platform)
+        raise PlatformError(Problem.FAULT) from None
 
 
 def count_spent(platform: Platform) -> None:

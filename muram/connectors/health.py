@@ -88,6 +88,10 @@ def _connection_troubles() -> list[Trouble]:
                 "%(platform)s has not taken %(count)s statuses from %(site)s. %(cause)s",
                 count,
             ) % (names | {"count": count, "cause": first.problem_text})
+        elif read := connection.longest_failing_read:
+            lasting = read.since < (timezone.now() - DOWN_AFTER).timestamp()
+            message = _("Muram cannot read some comments of %(site)s on %(platform)s. %(cause)s")
+            message %= names | {"cause": read.problem_text}
         else:
             continue
         key, path = f"connection {connection.pk}", connection.get_absolute_url()

@@ -1,5 +1,5 @@
 import secrets
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import models
 from django.db.models import Q
@@ -46,6 +46,20 @@ class HasProblem(models.Model):
 NO_PROBLEM = {"problem": "", "problem_detail": "", "failures": 0}
 
 
+class FailingRead(NamedTuple):
+    """A feed, or the looking up of comments, that fails by itself. The times are Unix times."""
+
+    failures: int
+    since: float
+    again_at: float
+    problem: str
+    problem_detail: str
+
+    @property
+    def problem_text(self) -> str:
+        return describe_problem(self.problem, self.problem_detail)
+
+
 class Connection(HasSecrets, HasProblem):
     """A site's account on one platform."""
 
@@ -59,6 +73,7 @@ class Connection(HasSecrets, HasProblem):
     created_at = models.DateTimeField(default=timezone.now)
 
     feeds = models.JSONField(default=dict, help_text="For each feed: its cursor, and when it is next read.")
+    failing_reads = models.JSONField(default=dict, help_text="By name: those that fail while the platform answers.")
     history_fraction = models.FloatField(null=True, help_text="Null where the platform gives no total.")
     history_count = models.PositiveIntegerField(default=0)
     history_done = models.BooleanField(default=False)
@@ -79,6 +94,13 @@ class Connection(HasSecrets, HasProblem):
 
     def get_absolute_url(self) -> str:
         return reverse("connection", args=[self.site_id, self.platform])
+
+    def failing_read(self, name: str) -> FailingRead | None:
+        return FailingRead(*self.failing_reads[name]) if name in self.failing_reads else None
+
+    @property
+    def longest_failing_read(self) -> FailingRead | None:
+        return max((FailingRead(*one) for one in self.failing_reads.values()), default=None)
 
 
 class Link(HasProblem):

@@ -2,13 +2,15 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from typing import NamedTuple
 
 from django.db.models import F
 from django.utils import timezone
 
 from moderation.models.sites import ID_LENGTH
-from muram.connectors.attempts import attempt, count_spent, note_success, understood
+from muram.connectors.attempts import attempt, count_spent, failing_alone, note_success, understood
 from muram.connectors.models import Connection, Notice
 from muram.connectors.platforms.base import GONE, HISTORY, Feed, Json, Page, Platform, Remote
 from muram.connectors.quota import can_read_more
@@ -21,6 +23,14 @@ WAIT_FOR_ALLOWANCE = timedelta(minutes=1)
 # A platform may tell of a comment before it can be read.
 MOST_MISSES = 3
 AFTER_A_MISS = timedelta(seconds=20)
+# The kinds of reading that are not feeds.
+NOTICES, CHECKS = "notices", "checks"
+
+
+class Turn(NamedTuple):
+    # When that kind of reading is next due, if that is soon.
+    next_at: datetime | None = None
+    asked: bool = False
 
 
 def note_changes(*, connection: Connection, ids: list[str]) -> None:
@@ -36,28 +46,30 @@ def note_changes(*, connection: Connection, ids: list[str]) -> None:
 
 
 def is_reading_due(platform: Platform) -> bool:
-    now = timezone.now()
-    return platform.read_at <= now or platform.connection.notices.filter(due_at__lte=now).exists()
+    now, connection = timezone.now(), platform.connection
+    if platform.read_at <= now:
+        return True
+    return not _is_paused(connection, NOTICES) and connection.notices.filter(due_at__lte=now).exists()
 
 
 def read_due(platform: Platform) -> None:
     """One turn at each kind of reading."""
     connection = platform.connection
     with attempt(platform):
-        began = timezone.now()
-        asked = _read_notices(platform)
-        next_times = []
-        for name, feed in platform.feeds().items():
-            due = _due(connection, name)
-            if due and due <= timezone.now():
-                if feed.can_wait and not _can_spare(platform):
-                    due = timezone.now() + WAIT_FOR_ALLOWANCE
-                else:
-                    due, asked = _read_feed(platform, name, feed), True
-            next_times.append(due)
-        due, checked = _check_old(platform)
-        platform.read_at = min(filter(None, [*next_times, due, began + platform.check_every[0]]))
-        if asked or checked:
+        feeds = {name: partial(_read_feed_if_due, platform, name, feed) for name, feed in platform.feeds().items()}
+        reads = {NOTICES: partial(_read_notices, platform), **feeds, CHECKS: partial(_check_old, platform)}
+        next_times: list[datetime | None] = [timezone.now() + platform.check_every[0]]
+        answered = False
+        for name, read in reads.items():
+            if not _is_paused(connection, name):
+                with failing_alone(platform, name):
+                    turn = read()
+                    next_times.append(turn.next_at)
+                    answered |= turn.asked
+            if failing := connection.failing_read(name):
+                next_times.append(datetime.fromtimestamp(failing.again_at, UTC))
+        platform.read_at = min(filter(None, next_times))
+        if answered:
             note_success(connection)
 
 
@@ -70,25 +82,35 @@ def look_up(platform: Platform, ids: list[str]) -> dict[str, Remote]:
     return {one.comment.id: one for one in remotes}
 
 
-def _read_notices(platform: Platform) -> bool:
+def _is_paused(connection: Connection, name: str) -> bool:
+    failing = connection.failing_read(name)
+    return failing is not None and failing.again_at > time.time()
+
+
+def _read_notices(platform: Platform) -> Turn:
     connection, began = platform.connection, timezone.now()
     due = connection.notices.filter(due_at__lte=began)
     # A notice that comes again meanwhile has a later time, and so is kept.
     ids = list(due.order_by("due_at").values_list("external_id", flat=True)[: platform.ids_a_look])
     if not ids:
-        return False
+        return Turn()
     found = look_up(platform, ids)
     known = connection.site.comments.filter(external_id__in=ids).values_list("external_id", flat=True)
     unseen = {key for key in ids if key not in found or found[key].state == GONE} - set(known)
     again = due.filter(external_id__in=unseen, misses__lt=MOST_MISSES)
     again.update(misses=F("misses") + 1, due_at=timezone.now() + AFTER_A_MISS)
     due.filter(external_id__in=ids).delete()
-    return True
+    return Turn(asked=True)
 
 
-def _due(connection: Connection, name: str) -> datetime | None:
-    due = connection.feeds.get(name, {}).get("due", connection.created_at.isoformat())
-    return datetime.fromisoformat(due) if due else None
+def _read_feed_if_due(platform: Platform, name: str, feed: Feed) -> Turn:
+    stored = platform.connection.feeds.get(name, {}).get("due", platform.connection.created_at.isoformat())
+    due = datetime.fromisoformat(stored) if stored else None
+    if not due or due > timezone.now():
+        return Turn(due)
+    if feed.can_wait and not _can_spare(platform):
+        return Turn(timezone.now() + WAIT_FOR_ALLOWANCE)
+    return Turn(_read_feed(platform, name, feed), asked=True)
 
 
 def _can_spare(platform: Platform) -> bool:
@@ -141,18 +163,17 @@ def _save_place(connection: Connection, name: str, feed: Feed, page: Page, due: 
         Connection.objects.filter(pk=connection.pk).update(feeds=connection.feeds, **progress)
 
 
-def _check_old(platform: Platform) -> tuple[datetime | None, bool]:
-    """Returns when it is next due, if that is soon, and whether it asked the platform."""
+def _check_old(platform: Platform) -> Turn:
     now = timezone.now()
     links = platform.connection.links.exclude(check_at=None).order_by("check_at")
     # Where one call takes many ids, those that are nearly due ride along.
     soonest = links.filter(check_at__lte=now + platform.check_every[0] / 2)[: platform.ids_a_look]
     rows = list(soonest.values_list("pk", "comment__external_id"))
     if not links.filter(check_at__lte=now).exists():
-        return None, False
+        return Turn()
     if not _can_spare(platform):
-        return now + WAIT_FOR_ALLOWANCE, False
+        return Turn(now + WAIT_FOR_ALLOWANCE)
     look_up(platform, [key for _, key in rows])
     # Those of which the platform could not tell.
     links.filter(pk__in=[pk for pk, _ in rows], check_at__lte=now).update(check_at=next_check(platform, now, now))
-    return now if links.filter(check_at__lte=now).exists() else None, True
+    return Turn(now if links.filter(check_at__lte=now).exists() else None, asked=True)

@@ -14,6 +14,7 @@ from tests.connectors.stand_ins.coral import Coral
 from tests.connectors.stand_ins.meta import Facebook, Instagram
 from tests.connectors.stand_ins.youtube import YouTube
 from tests.doing import deliver_events, fresh
+from tests.mailing import mailbox as mailbox
 
 STAND_INS = {one.name: one for one in (YouTube, Coral, Facebook, Instagram)}
 

@@ -4,6 +4,7 @@ import pytest
 from django.template import Context, Template
 
 from classifiers.models import Example
+from common.accounts.people import change_person
 from common.imports.files import MAX_COMMENT_LENGTH
 from moderation.intake.incoming import Incoming
 from moderation.intake.receiving import prepare, receive_comments
@@ -11,11 +12,16 @@ from moderation.models import Comment, Decision
 from moderation.privacy.erasure import erase_comments
 from moderation.review.undoing import undo
 from moderation.store.transitions import Actor
+from muram.alerts.raising import raise_alerts, subscribe
 from muram.connectors.connections import disconnect, set_acting, try_again
 from muram.connectors.health import connections_down, troubles, why_not_shown
+from muram.connectors.platforms.base import HISTORY
+from muram.connectors.problems import PlatformError, Problem
+from muram.connectors.reading import note_changes
 from tests.connectors.stand_ins.server import TITLE
 from tests.corpus import ABUSIVE, HARMLESS
 from tests.doing import assert_counts_match_comments, fresh, rule_on, signed_in
+from tests.mailing import text_of
 
 WORDPRESS = pytest.param("wordpress", marks=pytest.mark.slow)
 STAND_INS = ("youtube", "coral", "facebook", "instagram")
@@ -310,8 +316,61 @@ def test_a_strange_answer_is_a_named_problem_and_deletes_nothing(there, connecte
     key = there.post(HARMLESS)
     here.sync()
     there.forced = answer
-    assert here.sync().problem in ("not_understood", "server_error", "redirected")
+    failing = here.sync().longest_failing_read or here.sync()
+    assert failing.problem in ("not_understood", "server_error", "redirected")
+    assert failing.problem_text in troubles()[0].message
     assert here[key].queue == "approved"
+
+
+@on(*STAND_INS)
+@pytest.mark.parametrize("error", [PlatformError(Problem.SERVER_ERROR), RuntimeError()])
+def test_a_history_page_that_always_fails_holds_up_nothing_else(there, connected, moderator, monkeypatch, error):
+    def fail(cursor):
+        tries.append(cursor)
+        raise error
+
+    past, here, tries = there.post(HARMLESS, days_ago=3), connected(), []
+    feeds = here.reader.feeds()
+    with monkeypatch.context() as patch:
+        patch.setattr(here.reader, "feeds", lambda: feeds | {HISTORY: feeds[HISTORY]._replace(read=fail)})
+        for _ in range(10):
+            here.read(1)
+        assert len(tries) < 10 and "cannot read some comments" in connections_down()[0].message
+        key = there.post(f"{HARMLESS} anna")
+        here.read(15)
+        rule_on(here[key], "offensive", moderator)
+        here.send(0.6)
+        assert (there.shows(key), fresh(here.connection).failures) == (False, 0)
+    here.restart()
+    assert (here.sync().history_done, here[past].queue, troubles()) == (True, "history", [])
+
+
+@on("coral")
+def test_a_notice_that_always_fails_leaves_new_comments_to_be_found(there, connected, monkeypatch):
+    def look_up(ids):
+        if "broken" in ids:
+            raise PlatformError(Problem.SERVER_ERROR)
+        return real(ids)
+
+    here = connected()
+    real, key = here.reader.look_up, there.post(HARMLESS)
+    monkeypatch.setattr(here.reader, "look_up", look_up)
+    note_changes(connection=here.connection, ids=["broken"])
+    assert (here.sync().failures, here[key].queue) == (0, "approved")
+
+
+@on("coral")
+def test_a_connection_that_stays_down_alerts_an_admin_once(there, connected, admin, mailbox):
+    change_person(person=admin, email="ed@news.example")
+    subscribe(person=admin, topics=["outage"], by_mail=True, backlog_hours=6, chat_url=None)
+    here, there.token_is_dead, told = connected(), True, []
+    for minute in range(0, 30, 2):
+        here.read(2)
+        raise_alerts()
+        told += [(minute, text_of(mail)) for mail in mailbox.collect()]
+    ((minute, text),) = told
+    assert minute == 6
+    assert all(words in text for words in ("1 connection or worker is down", here.site.name, "/status/"))
 
 
 @on("coral", "facebook")

@@ -93,7 +93,8 @@ def test_history_waits_while_the_allowance_is_short_and_new_comments_do_not(ther
 def test_a_passing_fault_skips_no_past_comment(there, connected, code, problem):
     key = there.post(HARMLESS, days_ago=3)
     here, there.listing_fails = connected(), code
-    assert (here.sync().problem, fresh(here.connection).history_done) == (problem, False)
+    connection = here.sync()
+    assert ((connection.longest_failing_read or connection).problem, connection.history_done) == (problem, False)
     there.listing_fails = None
     assert here.sync().history_done and here[key].queue == "history"
 

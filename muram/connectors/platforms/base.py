@@ -128,6 +128,10 @@ class Platform(ABC):
     @abstractmethod
     def apply(self, comments: list[tuple[Comment, Remote]], state: str) -> None: ...
 
+    def check_reachable(self) -> None:
+        """As `test`, but it changes nothing there."""
+        self.test()
+
     def is_past(self, comment: Incoming) -> bool:
         return comment.created_at is not None and comment.created_at < self.connection.created_at - CLOCK_SLACK
 

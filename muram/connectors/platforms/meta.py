@@ -97,6 +97,9 @@ class Meta(Platform):
         self._call("POST", f"{page['id']}/subscribed_apps", subscribed_fields="feed")
         return account
 
+    def check_reachable(self) -> None:
+        self._try_reading(self.connection.account)
+
     def feeds(self) -> dict[str, Feed]:
         return {
             "recent": Feed(partial(self._walk, only_recent=True), timedelta(minutes=15), can_wait=True),
@@ -180,7 +183,7 @@ class Meta(Platform):
             if error.problem not in (Problem.REFUSED, Problem.NO_PERMISSION):
                 raise
             # Meta gives one error for what is deleted and for what the token may not read. This raises for the second.
-            self._try_reading(self.connection.account)
+            self.check_reachable()
             refusals.append(error.detail)
 
     def _try_reading(self, account: str) -> None:
