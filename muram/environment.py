@@ -10,6 +10,7 @@ ADDRESSES = {
     "MURAM_URL": (("http", "https"), "https://muram.example.org, with no path"),
     "DATABASE_URL": (("postgres", "postgresql", "sqlite"), "postgres://USER:PASSWORD@HOST:5432/DATABASE"),
     "REDIS_URL": (("redis", "rediss"), "redis://:PASSWORD@HOST:6379/0"),
+    "MURAM_SMTP_URL": (("smtp", "smtp+tls", "smtp+ssl"), "smtp+tls://USER:PASSWORD@HOST:587"),
 }
 
 

@@ -14,6 +14,7 @@ from tests.install import ROOT
         ("DATABASE_URL", "postgres:///muram", "mysql://muram:hidden@db/muram"),
         ("DATABASE_URL", "postgresql://muram:hidden%2Fword@db/muram", "postgres://muram:hidden/word@db/muram"),
         ("REDIS_URL", "rediss://:hidden@redis:6380/1", "redis:6379"),
+        ("MURAM_SMTP_URL", "smtp+ssl://muram:hidden@mail:465", "tls://muram:hidden@mail:587"),
         ("MURAM_TIME_ZONE", "Asia/Colombo", "India"),
         ("WEB_CONCURRENCY", "4", "0"),
     ],
