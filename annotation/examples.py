@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotation.models import Annotation, Card, Origin, Queue
 from classifiers.ml.text import fold_many
 from classifiers.models import Example, ModelVersion, Split
-from common.database.bulk import batched, update_rows
+from common.database.bulk import batched, insert_missing, update_rows
 from common.database.compiled import Compiled, ListSlot
 from common.database.hashing import long_hash, short_hash
 
@@ -34,27 +34,25 @@ def ensure_examples(texts: Sequence[NewText], source: str) -> list[Example]:
         forms = fold_many([new.text for new in missing.values()])
         groups = [short_hash(folded) for folded in forms]
         splits = dict(_splits(groups=groups))
-        created = [
-            Example(
-                text=new.text,
-                digest=digest,
-                folded=folded,
-                group=group,
-                language=new.language,
-                split=splits.setdefault(group, new.split or Split.drawn_for(group)),
-                source=source,
-            )
-            for (digest, new), folded, group in zip(missing.items(), forms, groups, strict=True)
-        ]
-        Example.objects.bulk_create(created, ignore_conflicts=True)
+        insert_missing(
+            Example,
+            digest=list(missing),
+            text=[new.text for new in missing.values()],
+            language=[new.language for new in missing.values()],
+            folded=forms,
+            group=groups,
+            split=[
+                splits.setdefault(group, str(new.split or Split.drawn_for(group)))
+                for new, group in zip(missing.values(), groups, strict=True)
+            ],
+            source=str(source),
+            categories={},
+            created_at=timezone.now(),
+        )
         known |= {example.digest: example for example in _locked_with(digests=missing)}
     examples = [known[digest] for digest in digests]
-    origins = [
-        Origin(example=example, comment_id=new.comment_id)
-        for example, new in zip(examples, texts, strict=True)
-        if new.comment_id
-    ]
-    Origin.objects.bulk_create(origins, ignore_conflicts=True)
+    if origins := [(one.pk, new.comment_id) for one, new in zip(examples, texts, strict=True) if new.comment_id]:
+        insert_missing(Origin, example_id=[pk for pk, _ in origins], comment_id=[pk for _, pk in origins])
     return examples
 
 

@@ -15,7 +15,7 @@ from annotation.resolution import update_labels
 from classifiers.labels import Category, Judgement, Label
 from classifiers.models import Example, Source
 from common.accounts.models import User
-from common.database.bulk import update_rows
+from common.database.bulk import insert_object, update_rows
 from common.database.compiled import Compiled, Slot
 from common.jobs.outbox import publish
 from common.ui.errors import Conflict, Refused
@@ -117,7 +117,7 @@ def _leased_card() -> QuerySet[Card]:
 def _annotate(example: Example, judgement: Judgement, **fields: Any) -> Annotation:
     annotation = Annotation(example=example, **fields)
     annotation.judgement = judgement
-    annotation.save()
+    insert_object(annotation)
     update_labels([example.pk], new_labels=True)
     if judgement.offensive and annotation.kind != Kind.MODERATOR:
         publish(AbuseFound(annotation.pk))

@@ -22,11 +22,18 @@ from benchmarks.support import data_folder_argument, print_table
 STORED, BATCH = 5000, 1000
 
 
-def insert_columns(model: Any, /, **columns: Any) -> list[int]:
+def objects_of(model: Any, columns: dict[str, Any]) -> list[Any]:
     count = next(len(values) for values in columns.values() if isinstance(values, list))
     lists = [values if isinstance(values, list) else [values] * count for values in columns.values()]
-    rows = [model(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)]
-    return [row.pk for row in model.objects.bulk_create(rows)]
+    return [model(**dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)]
+
+
+def insert_columns(model: Any, /, **columns: Any) -> list[int]:
+    return [row.pk for row in model.objects.bulk_create(objects_of(model, columns))]
+
+
+def insert_missing(model: Any, /, **columns: Any) -> None:
+    model.objects.bulk_create(objects_of(model, columns), ignore_conflicts=True)
 
 
 def update_rows(rows: Any, names: Any) -> None:
@@ -56,17 +63,23 @@ def through_the_orm(twin: Callable[..., Any] | None) -> ExitStack:
 
 
 def compare(comments: Iterator[dict[str, str]]) -> list[list[str]]:
-    from moderation.models import Comment
-    from moderation.policy.sites import add_site
-    from moderation.review.decisions import decide_many, log_position
+    from moderation.models import Comment, Scope
+    from moderation.policy.sites import add_site, issue_key
+    from moderation.review.bulk import decide_many
+    from moderation.review.decisions import log_position
     from moderation.store.transitions import AUTOMATIC
     from tests.doing import Api
 
-    api = Api(add_site(name="News")[1])
+    api = Api(issue_key(site=add_site(name="News")[0], scopes=Scope.values, requests_a_minute=10**7))
 
     def sending(count: int) -> Callable[[], Any]:
         body = json.dumps(list(islice(comments, count))).encode()
         return lambda: api.post("comments/", body).json()[0]
+
+    def labelling() -> Callable[[], Any]:
+        labels = [{"text": one["text"], "label": one["label"], "language": "ta"} for one in islice(comments, BATCH)]
+        body = json.dumps({"labels": labels}).encode()
+        return lambda: api.post("labels/", body).json()["added"]
 
     def deciding() -> Callable[[], Any]:
         chosen = Comment.objects.filter(pk__lte=BATCH)
@@ -78,6 +91,7 @@ def compare(comments: Iterator[dict[str, str]]) -> list[list[str]]:
     rows = []
     for twin, name, request, turns in (
         (insert_columns, "Send 1,000 comments", lambda: sending(BATCH), 9),
+        (insert_missing, "Send 1,000 labels", labelling, 9),
         (update_rows, "Reject 1,000 comments", deciding, 3),
         (select_values, "Send one comment", lambda: sending(1), 10),
         (add_to_rows, "Send one comment", lambda: sending(1), 10),

@@ -130,7 +130,7 @@ def forms_of(texts: Sequence[str]) -> list[Forms]:
 
 def _flood_key(folded: str, otherwise: str) -> int:
     """By its words alone, since a flood varies its emoji, numbers, handles and links."""
-    return short_hash(" ".join(filter(LETTER.search, folded.split())) or otherwise)
+    return short_hash(" ".join([word for word in folded.split() if word.isalpha() or LETTER.search(word)]) or otherwise)
 
 
 def _search_words(strict: str, folded: str) -> str:

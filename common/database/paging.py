@@ -15,7 +15,15 @@ class Page(NamedTuple):
 
 def page_after(rows: QuerySet[Any], after: int | None, size: int = PAGE_SIZE) -> Page:
     """`rows` are ordered by id, or by one field and then by rising id."""
-    found = list((rows.filter(_beyond(rows, after)) if after else rows)[: size + 1])
+    return page_from(list(rows_after(rows, after, size)), size)
+
+
+def rows_after(rows: QuerySet[Any], after: int | None, size: int) -> QuerySet[Any]:
+    """With one more than the page holds, which tells whether another follows."""
+    return (rows.filter(_beyond(rows, after)) if after else rows)[: size + 1]
+
+
+def page_from(found: list[Any], size: int) -> Page:
     return Page(found[:size], found[size - 1].pk if len(found) > size else None)
 
 

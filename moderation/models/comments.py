@@ -1,3 +1,5 @@
+from functools import cache
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -11,6 +13,12 @@ from moderation.models.states import WAITING, Queue, Reason, Status, Verdict
 
 URL_LENGTH = 2000
 TITLE_LENGTH = 500
+
+
+@cache
+def _comment_path() -> str:
+    """Reversed once, since a page links to many."""
+    return reverse("comment", args=[0]).replace("/0/", "/{}/")
 
 
 class Comment(models.Model):
@@ -72,7 +80,7 @@ class Comment(models.Model):
         ]
 
     def get_absolute_url(self) -> str:
-        return reverse("comment", args=[self.pk])
+        return _comment_path().format(self.pk)
 
     @property
     def waiting(self) -> bool:
@@ -93,6 +101,11 @@ class Comment(models.Model):
     @property
     def flag_names(self) -> list[str]:
         return self.flags.split()
+
+    @property
+    def status_title(self) -> str:
+        """Django's `get_status_display` translates every choice each time."""
+        return str(Status(self.status).label)
 
     @property
     def language_name(self) -> str:

@@ -36,6 +36,7 @@ class Decision(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["site", "id"], name="decisions_by_site"),
+            models.Index(fields=["site", "created_at"], condition=Q(status="rejected"), name="rejections_by_time"),
             models.Index(fields=["action", "id"], name="decisions_by_action"),
             models.Index(fields=["by", "id"], condition=Q(by__isnull=False), name="decisions_by_person"),
             models.Index(fields=["batch", "id"], condition=Q(batch__isnull=False), name="decisions_by_batch"),

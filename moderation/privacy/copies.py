@@ -41,8 +41,11 @@ def still_held(erasure: Erasure, among: QuerySet[Comment]) -> dict[str, HeldText
         held[str(example.digest)] = HeldText(example.text, example, sources[example.pk])
     digests = set(erasure.texts.values_list("digest", flat=True))
     others = among.exclude(pk__in=erasure.waiting.values("comment"))
-    current = others.filter(flood_key__in=erasure.texts.values("flood_key")).values_list("text", "site__name")
-    earlier = EarlierText.objects.filter(digest__in=erasure.texts.values("digest"), comment__in=others).exclude(text="")
+    # By ids, so that no comment is read but those that the texts lead to.
+    copies = Comment.objects.filter(flood_key__in=erasure.texts.values("flood_key"))
+    current = others.filter(pk__in=copies.values("pk")).values_list("text", "site__name")
+    earlier = EarlierText.objects.filter(digest__in=erasure.texts.values("digest")).exclude(text="")
+    earlier = earlier.filter(comment__in=others.filter(pk__in=earlier.values("comment")))
     for text, site, count in (
         *current.annotate(count=Count("pk")),
         *earlier.values_list("text", "comment__site__name").annotate(count=Count("comment", distinct=True)),
@@ -55,7 +58,9 @@ def still_held(erasure: Erasure, among: QuerySet[Comment]) -> dict[str, HeldText
 
 def ids_still_held(erasure: Erasure) -> list[str]:
     """The site's own ids of the erased comments whose text remains. A site learns nothing of another's comments."""
-    held = still_held(erasure, Comment.objects.filter(site=erasure.site_id))
+    # Narrowed here, since a filter on the site would have SQLite start from all of its comments.
+    everywhere, site = still_held(erasure, Comment.objects.all()), erasure.site.name if erasure.site else None
+    held = {digest for digest, one in everywhere.items() if one.example or site in one.comments}
     return sorted({id for id, digest in erasure.texts.values_list("comment__external_id", "digest") if digest in held})
 
 

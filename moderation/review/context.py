@@ -12,7 +12,7 @@ from common.accounts.models import User
 from common.database.bulk import select_object, select_values
 from common.database.compiled import Compiled, Slot
 from moderation.models import AuthorRule, Comment, Story
-from moderation.models.states import Queue
+from moderation.models.states import Queue, Standing
 from moderation.visibility import visible_with_ids
 
 NEIGHBOURS = 2
@@ -36,6 +36,10 @@ class Context:
     # How many of the author's comments are in each queue.
     record: Counter[str] = field(default_factory=Counter)
     rule: AuthorRule | None = None
+
+    @property
+    def banned(self) -> bool:
+        return self.rule is not None and self.rule.standing == Standing.BANNED
 
 
 def context_of(comment: Comment, person: User) -> Context:

@@ -16,6 +16,7 @@ from classifiers.ml.languages import LANGUAGE_NAMES
 from common.accounts.limits import CompiledForPerson
 from common.accounts.models import User
 from common.database.compiled import NOW, ListSlot, Slot
+from common.database.paging import Page, page_from, rows_after
 from common.jobs.leases import available, lease
 from moderation.models import Comment, Note, Site
 from moderation.models.states import ALWAYS_SEEN, WAITING, Queue
@@ -61,7 +62,7 @@ class Selection:
     @cached_property
     def among_few(self) -> bool:
         """Whether the other filters leave a search only a few comments to look through."""
-        unsearched = replace(self, q="")
+        unsearched = replace(self, q="", now=timezone.now())
         if unsearched == Selection(EVERYWHERE, self.order):
             return False
         return unsearched._along_an_index(unsearched.comments())[:FEW].count() < FEW
@@ -127,6 +128,16 @@ class Selection:
         if not self.language:
             terms["language__in"] = list(LANGUAGE_NAMES)
         return comments.filter(**terms)
+
+
+def page_of(selection: Selection, after: int | None, size: int) -> Page:
+    # A search and a later page choose their query by what is stored.
+    return page_from(_listed(selection.person, selection, after, size, afresh=bool(selection.q or after)), size)
+
+
+@CompiledForPerson
+def _listed(person: User, selection: Selection, after: int | None, size: int) -> QuerySet[Comment]:
+    return rows_after(replace(selection, person=person, now=NOW).in_order(), after, size)
 
 
 @transaction.atomic(savepoint=False)

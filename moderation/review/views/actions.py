@@ -23,8 +23,8 @@ from common.ui.errors import Conflict, Refused
 from common.ui.forms import LARGEST_ID, IdField, IdListField, cleaned
 from common.ui.languages import LANGUAGE_TITLES
 from common.ui.middleware import is_script_request
-from moderation.models import Comment, Decision
-from moderation.models.states import Action, Verdict
+from moderation.models import AuthorRule, Comment, Decision
+from moderation.models.states import Action, Standing, Verdict
 from moderation.policy.forms import StandingForm
 from moderation.policy.sites import set_standing
 from moderation.review.decisions import correct_language, decide, rejection_for
@@ -76,6 +76,11 @@ class LanguageForm(CardForm):
 
 class ResumeForm(CardForm):
     asked = forms.BooleanField(required=False)
+
+
+class AuthorForm(CardForm):
+    # An undo names the standing that it takes back.
+    instead_of = forms.ChoiceField(choices=Standing, required=False)
 
 
 class UndoForm(ViewForm):
@@ -190,10 +195,13 @@ def set_language(request: PersonRequest, comment: Comment, sent: Sent) -> HttpRe
     return _redrawn(request.user, comment, sent, _("The language is corrected. %(change)s"))
 
 
-@card_action(CardForm)
+@card_action(AuthorForm)
 def set_author_standing(request: PersonRequest, comment: Comment, sent: Sent) -> HttpResponse:
     if not comment.author:
         raise Refused(_("The site did not say who wrote this comment."))
+    rules = AuthorRule.objects.in_force().filter(site=comment.site_id, author=comment.author)
+    if sent["instead_of"] and not rules.filter(standing=sent["instead_of"], by=request.user).exists():
+        raise Conflict(_("That cannot be undone: the author's standing has changed since."))
     set_standing(site=comment.site, author=comment.author, by=request.user, **cleaned(StandingForm(request.POST)))
     if is_script_request(request):
         return _redrawn(request.user, comment, sent, _("The author's standing is saved. %(change)s"))

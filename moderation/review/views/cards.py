@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -27,6 +26,7 @@ from moderation.review.complaints import complaints_about
 from moderation.review.context import Context, StoryFacts, context_of, parents_of, stories_of
 from moderation.review.copies import Copies, copies_of
 from moderation.review.decisions import log_position
+from moderation.review.views.controls import ban_form
 from moderation.review.views.marks import CATEGORY_TITLES, Flag, explained, marked, with_differences
 
 COMPLAINTS_SHOWN = 5
@@ -66,10 +66,6 @@ class Card:
     claimed: bool
     context: Context | None
 
-    @cached_property
-    def url(self) -> str:
-        return self.comment.get_absolute_url()
-
     # These spare a list's template most of its work.
     def has_tags(self) -> bool:
         return self.claimed or self.comment.edition > 1 or self.comment.queue != Queue.PENDING
@@ -96,6 +92,10 @@ class Card:
         return Category.SELF_HARM in self.comment.flag_names
 
     @property
+    def story_name(self) -> str:
+        return (self.story.title if self.story else "") or self.comment.thread
+
+    @property
     def link(self) -> str:
         return self.comment.url or (self.story.url if self.story else "")
 
@@ -118,7 +118,7 @@ def render_cards(comments: Sequence[Comment], person: User, *, grouped: bool = F
         return ""
     # Read before the copies are counted, so that a verdict covers none that the count left out.
     as_of = log_position() if grouped else None
-    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of}
+    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of, "ban_form": ban_form()}
     return render_to_string("desk/cards.html", context)
 
 

@@ -9,14 +9,14 @@ from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_POST
 
 from common.accounts.roles import PersonRequest, Role, role_required
-from common.database.paging import page_after
+from common.database.bulk import select_values
 from common.jobs.leases import release
 from common.ui.cards import OpenCardsForm
 from common.ui.forms import IdField, cleaned
 from moderation.models import Comment, Site
 from moderation.models.states import Verdict
 from moderation.review.decisions import log_position
-from moderation.review.queues import EVERYWHERE, QUEUE_TITLES, TO_DECIDE, Selection
+from moderation.review.queues import EVERYWHERE, QUEUE_TITLES, TO_DECIDE, Selection, page_of
 from moderation.review.views.actions import ViewForm, answer, claim_for
 from moderation.review.views.cards import render_cards
 from moderation.review.views.controls import controls_for
@@ -40,7 +40,7 @@ def one_at_a_time(request: PersonRequest, queue: str) -> HttpResponse:
 @role_required(Role.MODERATOR)
 def as_list(request: PersonRequest, queue: str) -> HttpResponse:
     selection, listed_at = selection_of(request, queue), log_position()
-    comments, after = page_after(selection.in_order(), cleaned(PageForm(request.GET))["after"], ROWS_A_PAGE)
+    comments, after = page_of(selection, cleaned(PageForm(request.GET))["after"], ROWS_A_PAGE)
     cards = render_cards(comments, request.user, grouped=selection.groups_copies, as_rows=True)
     context = {
         "cards": mark_safe(cards),
@@ -80,5 +80,5 @@ def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any
         "title": QUEUE_TITLES[selection.queue],
         "waits": selection.queue in TO_DECIDE,
         "has_comments": Comment.objects.exists,
-        "has_samples": Site.objects.filter(is_sample=True).exists,
+        "has_samples": bool(select_values(Site, ("id",), is_sample=True)),
     }

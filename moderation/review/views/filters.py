@@ -3,8 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from common.accounts.limits import CompiledForPerson
 from common.accounts.models import User
 from common.accounts.roles import PersonRequest
 from common.ui.forms import IdField, PercentField, any_of, cleaned
@@ -18,12 +20,16 @@ def site_field(person: User) -> IdField:
     """Its choices are looked up only when it is drawn, which a decision's request never does."""
 
     def choices() -> list[tuple[Any, Any]]:
-        sites = visible_sites(person).order_by("name").values_list("pk", "name")
-        return [("", _("Any")), *((str(pk), name) for pk, name in sites)]
+        return [("", _("Any")), *((str(pk), name) for pk, name in _site_names(person))]
 
     field = IdField(widget=forms.Select(choices=choices))  # type: ignore[arg-type]
     field.label = _("Site")
     return field
+
+
+@CompiledForPerson
+def _site_names(person: User) -> QuerySet[Any, Any]:
+    return visible_sites(person).order_by("name").values_list("pk", "name")
 
 
 class FilterForm(forms.Form):

@@ -151,3 +151,24 @@ def test_limits_and_holds_reach_queues_counts_context_and_floods(site, moderator
     client.post(f"/queue/pending/decide/{ours.pk}/", {"action": "reject", "revision": 1, "as_of": 10**9})
     client.post("/queue/pending/bulk/", {"verdict": "spam", "selected": kept.pk, "as_of": 10**9})
     assert (fresh(ours).status, fresh(kept).status) == ("rejected", "pending")
+
+
+def test_a_search_can_be_worked_one_at_a_time_and_as_a_list(site, client):
+    wanted, _other = arrive(site, f"{ABUSIVE} thalaivar", ABUSIVE_MALAYALAM)
+    for page in (
+        client.post("/queue/pending/next/?q=thalaivar").json()["cards"],
+        client.get("/queue/pending/list/?q=thalaivar").text,
+    ):
+        assert [int(pk) for pk, _ in cards_in(page)] == [wanted.pk]
+
+
+def test_undoing_a_standing_leaves_one_that_a_colleague_set_since(site, client, colleague):
+    comment = arrive(site, ABUSIVE, author="ravi")
+    path, undo = f"/comments/{comment.pk}/author/", {"standing": "", "instead_of": "trusted"}
+    client.post(path, {"standing": "trusted"})
+    client.post(path, undo)
+    assert not site.author_rules.exists()
+    client.post(path, {"standing": "trusted"})
+    colleague.post(path, {"standing": "banned"})
+    assert client.post(path, undo).status_code == 409
+    assert site.author_rules.get().standing == "banned"
