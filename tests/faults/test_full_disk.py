@@ -4,6 +4,7 @@ import resource
 from contextlib import contextmanager
 
 import psutil
+import psycopg
 import pytest
 import requests
 
@@ -59,6 +60,15 @@ def test_the_disk_under_the_database_fills_and_is_cleared(deployment, cause):
     with busy(deployment) as workload, database_disk_full(deployment, workload):
         writes_fail(deployment, workload, cause)
     wait_for(lambda: probes(deployment) == [200, 200], pause=0.5)
+
+
+@pytest.mark.parametrize("deployment", [SERVICES], indirect=True)
+def test_postgresql_has_no_room_for_its_log(deployment):
+    with busy(deployment) as workload, database_disk_full(deployment, workload):
+        with pytest.raises(psycopg.OperationalError):
+            for _ in range(20):
+                deployment.install.execute("SELECT pg_switch_wal(), pg_logical_emit_message(true, '', '')")
+        wait_for(lambda: deployment.postgres.process.poll() is not None)
 
 
 @pytest.mark.parametrize("deployment", [EMBEDDED], indirect=True)
