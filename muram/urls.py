@@ -12,14 +12,15 @@ class LanguageConverter(StringConverter):
 register_converter(LanguageConverter, "language")
 
 urlpatterns = [
+    # Each request tries these in order, so the busiest come first.
     path("", include("muram.api.urls")),
+    path("", include("moderation.urls")),
+    path("", include("muram.labelling.urls")),
     path("", include("muram.connectors.urls")),
     path("", include("muram.learning.urls")),
     path("", include("muram.alerts.urls")),
     path("", include("muram.reports.urls")),
-    path("", include("moderation.urls")),
     path("", include("annotation.urls")),
-    path("", include("muram.labelling.urls")),
     path("models/", include("classifiers.urls")),
     path("", include("common.accounts.urls")),
     path("", navigation.home, name="home"),

@@ -52,7 +52,7 @@ class Api:
 
 def signed_in(person):
     client = Client()
-    client.force_login(person, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(person, "common.accounts.sessions.SessionBackend")
     return client
 
 

@@ -35,13 +35,13 @@ class IdField(forms.IntegerField):
 
 class IdListField(forms.Field):
     widget = forms.MultipleHiddenInput
+    one = IdField(required=True)
 
     def __init__(self) -> None:
         super().__init__(required=False)
 
     def to_python(self, value: Any) -> list[int]:
-        one = IdField(required=True)
-        return [one.clean(item) for item in value or []]
+        return [self.one.clean(item) for item in value or []]
 
 
 class PercentField(forms.FloatField):

@@ -23,7 +23,7 @@ from common.accounts.people import add_person, ask_for_reset, find_person, log_p
 from common.accounts.two_step import accept_code, has_two_step
 from common.ui.middleware import error_page
 
-PASSWORD_BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
+SESSION_BACKEND = settings.AUTHENTICATION_BACKENDS[-1]
 AWAITING_CODE = "awaiting code"
 SECONDS_FOR_CODE = 600
 WRONG_CODE = _("That code is wrong or has been used. Wait a little, and try the next one.")
@@ -129,7 +129,7 @@ def _after_password(request: HttpRequest, person: User, destination: str) -> Htt
 
 
 def _admit(request: HttpRequest, person: User, destination: str) -> HttpResponse:
-    login(request, person, PASSWORD_BACKEND)
+    login(request, person, SESSION_BACKEND)
     response = HttpResponseRedirect(destination)
     remember_browser(request, response, person)
     return response
