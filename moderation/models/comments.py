@@ -69,8 +69,9 @@ class Comment(models.Model):
             models.Index(fields=["queue", "site", "language", "-score", "id"], name="comments_by_risk"),
             models.Index(fields=["queue", "site", "language", "id"], name="comments_by_age"),
             models.Index(fields=["flood_key", "queue", "site", "id"], name="comments_by_copy"),
-            models.Index(fields=["author", "queue", "site"], name="comments_by_author"),
             models.Index(fields=["author_name", "author", "site"], name="comments_by_author_name"),
+            # On PostgreSQL these two have another order. See the migration neighbours_in_order.
+            models.Index(fields=["author", "queue", "site"], name="comments_by_author"),
             models.Index(fields=["thread", "queue", "site"], name="comments_by_thread"),
             models.Index(fields=["due_at", "id"], condition=Q(due_at__isnull=False), name="comments_due"),
             models.Index(fields=["queue", "id"], condition=Q(urgent=True), name="comments_urgent"),
