@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -99,7 +98,7 @@ def other_languages(data: Path) -> Iterator[Figure]:
 def spam(data: Path) -> Iterator[Figure]:
     """Each video is judged by a harm network that was built again without it."""
     public, rows = training_rows(data), spam_rows(data)
-    built = {language: Offence(replace(starter_weights(language), harm=None), np.zeros(0)) for language in LANGUAGES}
+    built = {language: Offence(starter_weights(language)._replace(harm=None), np.zeros(0)) for language in LANGUAGES}
     holds, is_spam = np.zeros(len(rows), bool), np.array([row[1] for row in rows])
     for video in sorted({row[2] for row in rows}):
         starters = {language: Starter(language) for language in LANGUAGES}

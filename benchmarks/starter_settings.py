@@ -61,7 +61,7 @@ def try_mixes(language: str, rows: list[Row], sets: list[Labelled]) -> Iterator[
     readings = [(read(texts), np.arange(len(texts))) for texts in batches]
     for mix in (Mix(*shares) for shares in product(WORST_WORDS, OVERFLOWS, RESTS)):
         # A backstop set for the highest threshold flags the same comments at every lower one.
-        weights = tables.mixed(language, mix._replace(threshold=THRESHOLDS[-1]), *calibrate(held_out, kept, mix))
+        weights = mix._replace(threshold=THRESHOLDS[-1]).weights(language, tables, *calibrate(held_out, kept, mix))
         scores = [weights.probability(*reading) for reading in readings]
         for threshold in THRESHOLDS:
             harmless, abuse, *others = (score >= threshold for score in scores)

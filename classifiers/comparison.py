@@ -9,10 +9,9 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from classifiers.datasets import Dataset
 from classifiers.labels import UNSAID
-from classifiers.ml.base import TextClassifier
 from classifiers.ml.categories import CATEGORIES, THRESHOLD
 from classifiers.ml.metrics import summarise
-from classifiers.ml.scorer import Scorer
+from classifiers.ml.scorer import Scorable, Scorer
 from classifiers.ml.text import script_of
 from classifiers.sample_sizes import FEWEST_FOR_A_SHARE, enough_for_figures
 
@@ -32,7 +31,7 @@ class Predictions:
         return cls(np.zeros(count), np.zeros((count, len(CATEGORIES))))
 
     @classmethod
-    def of(cls, model: TextClassifier, rows: Dataset) -> Self:
+    def of(cls, model: Scorable, rows: Dataset) -> Self:
         if not len(rows):
             return cls.blank(0)
         found = Scorer({rows.languages[0]: model}).assess(rows.texts.tolist(), rows.languages.tolist())

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from classifiers.comparison import Predictions
 from classifiers.datasets import Dataset
-from classifiers.ml.base import TextClassifier
+from classifiers.ml.scorer import Scorable
 
 
 def assign_folds(rows: Dataset, count: int) -> NDArray[np.int64]:
@@ -21,7 +21,7 @@ def assign_folds(rows: Dataset, count: int) -> NDArray[np.int64]:
     return folds[member_of]
 
 
-def out_of_fold(rows: Dataset, count: int, fit: Callable[[int, Dataset], TextClassifier]) -> Predictions:
+def out_of_fold(rows: Dataset, count: int, fit: Callable[[int, Dataset], Scorable]) -> Predictions:
     """`fit` gets the number of a fold and the rows outside it."""
     folds = assign_folds(rows, count)
     predictions = Predictions.blank(len(rows))

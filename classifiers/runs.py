@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from classifiers.datasets import labelled
 from classifiers.labels import Label
 from classifiers.languages import language_name
+from classifiers.ml.errors import ModelError
 from classifiers.ml.registry import DEFAULT_MODEL, MODELS, clean_settings
 from classifiers.models import Split, TrainingRun
 from common.accounts.models import User
@@ -30,8 +31,6 @@ def request_run(
     automatic: bool = False,
     in_worker: bool = True,
 ) -> TrainingRun:
-    from classifiers.ml.base import ModelError
-
     try:
         chosen = clean_settings(model_name, settings or {})
     except ModelError as error:

@@ -13,8 +13,10 @@ from django.utils.translation import gettext
 from classifiers.comparison import Predictions, compare
 from classifiers.datasets import Dataset, judged, learned_groups
 from classifiers.folds import out_of_fold
-from classifiers.ml.base import ModelError, Progress, TextClassifier
+from classifiers.ml.base import Progress, TextClassifier
+from classifiers.ml.errors import ModelError
 from classifiers.ml.registry import build, is_neural
+from classifiers.ml.scorer import Scorable
 from classifiers.ml.shipped import starter_version
 from classifiers.models import ModelVersion, Split, TrainingRun, TrainingSet
 from classifiers.runs import check_labels, shortage
@@ -159,7 +161,7 @@ class Trial:
         listen(Progress(0, gettext("%(count)s comments") % {"count": f"{len(rows):,}"}))
         return self._fitted(self.run, rows, progress=listen)
 
-    def _rival_knowing_only(self, rest: Dataset) -> TextClassifier:
+    def _rival_knowing_only(self, rest: Dataset) -> Scorable:
         """The active model would be marking its own homework, so it is fitted again without the fold."""
         known = rest[np.isin(rest.groups, self.learned)]
         if self.rival.run is None or len(known) == np.isin(self.training.groups, self.learned).sum():
@@ -186,7 +188,7 @@ class Trial:
         return unlabelled_sample(self.recent_comments(self.run.language))
 
 
-def _rival(language: str) -> tuple[ModelVersion, TextClassifier]:
+def _rival(language: str) -> tuple[ModelVersion, Scorable]:
     """Retraining is the cure for a damaged model, so it must work while the active one does not load."""
     version = active_version(language)
     try:

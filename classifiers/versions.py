@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from classifiers.events import VersionPromoted
+from classifiers.ml.errors import ModelError
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.registry import DEFAULT_MODEL, build
 from classifiers.models import ModelVersion, Promotion
@@ -28,6 +29,7 @@ from common.ui.errors import Conflict, Refused
 
 if TYPE_CHECKING:
     from classifiers.ml.base import TextClassifier
+    from classifiers.ml.scorer import Scorable
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +76,7 @@ def store_model(version: ModelVersion, model: TextClassifier) -> None:
             version.file.save(path.name, File(file), save=False)
 
 
-def load_version(version: ModelVersion) -> TextClassifier:
+def load_version(version: ModelVersion) -> Scorable:
     """Records on the version whether it loads, for the status page."""
     if not version.number:
         return build("starter", language=version.language)
@@ -156,13 +158,12 @@ def prune_model_files() -> None:
             version.file.delete(save=False)
 
 
-def _read_model(version: ModelVersion) -> TextClassifier:
-    from classifiers.ml.base import ModelError
-    from classifiers.ml.storage import load_model
+def _read_model(version: ModelVersion) -> Scorable:
+    from classifiers.ml.storage import load_for_scoring
 
     with _checked_file(version) as file:
         try:
-            return load_model(file)
+            return load_for_scoring(file)
         except ModelError as error:
             raise Unloadable(str(error)) from None
         except Exception as error:

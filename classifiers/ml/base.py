@@ -10,10 +10,6 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 
-class ModelError(Exception):
-    """A model cannot be trained or loaded. The message tells an admin what to do."""
-
-
 @dataclass(frozen=True)
 class Progress:
     """How far a fit has come. `figures` is set at the end of an epoch: epoch, loss, F1."""

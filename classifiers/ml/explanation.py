@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from classifiers.ml.ngram.weights import Floats
+from classifiers.ml import personal_data
+from classifiers.ml.categories import CATEGORIES
+from classifiers.ml.ngram.judging import GRAVE, INSULT, PERSONAL_DATA, SCORE
+from classifiers.ml.ngram.pushes import harm_pushes, offence_pushes
+from classifiers.ml.ngram.reading import Reading
+from classifiers.ml.ngram.weights import Weights
+from classifiers.ml.scale import logit
 from classifiers.ml.text.markup import origins, render
+from classifiers.ml.text.strings import Floats, Indices
 from classifiers.ml.text.words import Spans
 
 if TYPE_CHECKING:
     from classifiers.ml.base import TextClassifier
 
+WHOLE_SCORE = "offensive"
+EXPLAINED = (*CATEGORIES, WHOLE_SCORE)
 # A word is shown if it adds this much to the log-odds, and this share of what the strongest word adds.
 SMALLEST_PUSH, SMALLEST_SHARE = 0.5, 0.2
 # Leaving out each word in turn is quadratic, so a longer comment is left out in this many pieces.
@@ -30,14 +43,51 @@ class Span:
     weight: float
 
 
-def spans_of(text: str, word_spans: Spans, pushes: Floats) -> list[Span]:
-    """`word_spans` lie in the text as it is seen, and the result in the text as it was typed."""
-    import regex  # Not at the top: scoring alone should start quickly.
+def category_pushes(
+    weights: Weights,
+    other: TextClassifier | None,
+    texts: Sequence[str],
+    reading: Reading,
+    comments: Indices,
+    wanted: NDArray[np.bool_],
+) -> Floats:
+    """A row for each word of the reading, and a column for each of EXPLAINED, as far as `wanted` asks for it.
 
+    `other` is a model outside the n-gram family, which judges offence in place of the weights.
+    """
+    assert weights.harm
+    least = np.where(wanted, -np.inf, np.inf)
+    least[:, [INSULT, SCORE]] = np.inf
+    # A grave category has a part in the score only where it flags.
+    least[wanted[:, SCORE], GRAVE] = np.minimum(least[wanted[:, SCORE], GRAVE], 0)
+    pushes, flags = harm_pushes(weights.harm, reading, comments, least)
+    rude = comments[wanted[:, INSULT] | wanted[:, SCORE]]
+    if other is None:
+        pushes[:, INSULT] = offence_pushes(weights, reading, rude)
+    else:
+        for at in rude:
+            words = slice(*reading.comment_bounds[at : at + 2])
+            pushes[words, INSULT] = _left_out_pushes(other, render(texts[at]), reading.spans[words])
+    pushes[:, SCORE] = np.maximum(pushes[:, INSULT], (pushes * flags)[:, GRAVE].max(axis=1))
+    return pushes
+
+
+def explained(text: str, word_spans: Spans, pushes: Floats, columns: Mapping[str, int]) -> dict[str, list[Span]]:
+    found = {}
+    for name, column in columns.items():
+        if column == PERSONAL_DATA and (shaped := personal_data.find(render(text))):
+            found[name] = _spans_of(text, np.array(shaped), np.full(len(shaped), logit(personal_data.FOUND_BY_SHAPE)))
+        else:
+            found[name] = _spans_of(text, word_spans, pushes[:, column])
+    return found
+
+
+def _spans_of(text: str, word_spans: Spans, pushes: Floats) -> list[Span]:
+    """`word_spans` lie in the text as it is seen, and the result in the text as it was typed."""
     chosen = np.flatnonzero(pushes >= max(SMALLEST_PUSH, SMALLEST_SHARE * pushes.max(initial=0)))
     if not len(chosen):
         return []
-    edges = [0, *(grapheme.end() for grapheme in regex.finditer(r"\X", text))]
+    edges = [0, *accumulate(map(len, _graphemes().findall(text)))]
     places = word_spans[chosen].tolist()
     if render(text) != text:
         typed = np.array(origins(text))
@@ -52,7 +102,14 @@ def spans_of(text: str, word_spans: Spans, pushes: Floats) -> list[Span]:
     return spans
 
 
-def left_out_pushes(model: TextClassifier, text: str, word_spans: Spans) -> Floats:
+@cache
+def _graphemes() -> Any:
+    import regex  # Not at the top: scoring alone should start quickly.
+
+    return regex.compile(r"\X")
+
+
+def _left_out_pushes(model: TextClassifier, text: str, word_spans: Spans) -> Floats:
     """How far the log-odds fall without each word."""
     if not len(word_spans):
         return np.zeros(0)

@@ -4,105 +4,110 @@ Importing Numba takes most of a second, and compiling with a cold cache many mor
 a handful of comments and exits is better off without either, so the first small batch is interpreted.
 """
 
-import functools
 import threading
-import zlib
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial, update_wrapper
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 INTERPRETED_CHARACTERS = 4000
-OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-# Helpers allocate nothing, and counting references to their arrays would dominate their time.
-HELPER_OPTIONS: dict[str, Any] = {"_nrt": False, "forceinline": True}
+# How many bytes a row may have in `sum_rows`.
+ROW_WIDTHS = (2, 4, 6, 8)
 
-_unregistered_helpers: list[Callable[..., Any]] = []
-_lock = threading.Lock()
+# What Numba has yet to be told of.
+new_helpers: list[Callable[..., Any]] = []
+new_chains: list[Callable[..., Any]] = []
 _batches = 0
-_compiling = False
+_compiling = _warming_up = False
+_this_thread = threading.local()
 
 
 def announce_batch(characters: int) -> None:
-    global _batches
+    global _batches, _compiling
     _batches += 1
-    if _batches > 1 or characters > INTERPRETED_CHARACTERS:
+    _compiling = _compiling or _batches > 1
+    if characters > INTERPRETED_CHARACTERS:
         compile_from_now()
 
 
 def compile_from_now() -> None:
     global _compiling
-    _compiling = True
+    _compiling = _this_thread.waits_for_compiler = True
+
+
+@contextmanager
+def warming_up() -> Iterator[None]:
+    """Meanwhile other threads interpret their small batches, and do not wait for the compiler."""
+    global _warming_up
+    compile_from_now()
+    _warming_up = True
+    try:
+        yield
+    finally:
+        _warming_up = False
+
+
+def _runs_compiled() -> bool:
+    return hasattr(_this_thread, "waits_for_compiler") if _warming_up else _compiling
 
 
 def helper(function: Callable[P, R]) -> Callable[P, R]:
-    """Let the kernels of this folder call this."""
-    _unregistered_helpers.append(function)
+    """A part of kernels. It allocates nothing."""
+    new_helpers.append(function)
     return function
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    compiled = None
-
-    @functools.wraps(function)
-    def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        nonlocal compiled
-        if not _compiling:
-            return function(*args, **kwargs)
-        if compiled is None:
-            compiled = _compile(function)
-        return compiled(*args, **kwargs)
-
-    return run
+def chain(function: Callable[P, R]) -> Callable[P, R]:
+    """Only calls kernels in turn. It is compiled as part of a kernel that calls it, and otherwise interpreted."""
+    new_chains.append(function)
+    return function
 
 
-def prefetch(table: Any, row: int) -> None:
-    """Compiled, asks the processor for a row that will be read soon. Most of scoring is waiting for such rows."""
+class kernel(Generic[P, R]):
+    """Python and other kernels may call it."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        update_wrapper(self, function)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.compiled(*args, **kwargs) if _runs_compiled() else self.function(*args, **kwargs)
+
+    @cached_property
+    def compiled(self) -> Any:
+        from classifiers.ml.compiling import compiled
+
+        return compiled(self.function)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.compiled._numba_type_
 
 
-@functools.cache
-def _teach_prefetch() -> None:
-    from llvmlite import ir
-    from numba.core import cgutils, types
-    from numba.extending import intrinsic, overload
+class Preloaded(Generic[R]):
+    """A kernel whose first argument is `[value]`. That costs what one argument does, however many arrays it holds."""
 
-    def instruction(_: Any, table: Any, row: Any) -> Any:
-        def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            array, word = context.make_array(table)(context, builder, arguments[0]), ir.IntType(32)
-            offset = builder.mul(arguments[1], builder.extract_value(array.strides, 0))
-            address = cgutils.pointer_add(builder, array.data, offset, cgutils.voidptr_t)
-            shape = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
-            # For reading, kept in every cache, and data.
-            builder.call(
-                builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape),
-                [address, word(0), word(3), word(1)],
-            )
+    def __init__(self, loop: kernel[..., R], value: Any) -> None:
+        self.loop, self.value = loop, value
 
-        return types.void(table, types.intp), write
+    def __call__(self, *args: Any) -> R:
+        return self._compiled(*args) if _runs_compiled() else self.loop.function([self.value], *args)
 
-    compiled: Any = intrinsic(instruction)
-    options: Any = HELPER_OPTIONS
-    overload(prefetch, jit_options=options, strict=False)(lambda table, row: lambda table, row: compiled(table, row))
+    @cached_property
+    def _compiled(self) -> Any:
+        from classifiers.ml.compiling import boxed
+
+        return partial(self.loop.compiled, boxed(self.value))
 
 
-def _compile(function: Callable[P, R]) -> Callable[P, R]:
-    from numba import njit
-    from numba.extending import register_jitable
-
-    with _lock:
-        _teach_prefetch()
-        while _unregistered_helpers:
-            register_jitable(**HELPER_OPTIONS)(_unregistered_helpers.pop())
-    # Numba names its cache after the function, and notices changes in that one file, but not in a helper's.
-    function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename).parent)}"
-    try:
-        return njit(cache=True, **OPTIONS)(function)
-    except RuntimeError:  # Neither the package's folder nor the user's cache folder is writable.
-        return njit(**OPTIONS)(function)
-
-
-@functools.cache
-def _digest(folder: Path) -> int:
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
+def sum_rows(
+    table: NDArray[np.int8], rows: NDArray[np.uint32], shift: int, start: int, end: int, sums: NDArray[np.int32]
+) -> None:
+    """Compiled, it adds a whole row in one instruction, and asks memory early for the rows to come."""
+    sums[: table.shape[1]] = table[rows[start:end] >> shift].sum(axis=0)

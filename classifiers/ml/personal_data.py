@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classifiers.ml.kernels import kernel
+from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.text.characters import DIGIT, KIND_MASK, TABLE_SIZE, character_table
-from classifiers.ml.text.strings import Codes, Indices, Strings, decode
+from classifiers.ml.text.strings import Codes, Indices, Strings
 
 DIGITS = re.compile(r"(?<![\w/=₹$])(?<!\d[.,])\+?\(?\d(?:[ .\-()\u200b]{0,3}\d){8,30}+(?![\d/])")
 GROUP = re.compile(r"\+?\d+")
@@ -20,12 +20,16 @@ EMAIL = re.compile(rf"(?<![\w.+-])([\w.+-]{{2,64}}+){AT}[a-z0-9-]{{2,63}}(?:{DOT
 UPI = re.compile(r"(?<![\w.-])[\w.-]{3,64}+@(?:ok[a-z]{3,10}|ybl|ibl|axl|apl|upi|paytm|pt[a-z]{3,4}|sbi|icici)\b", re.I)
 ACCOUNT = re.compile(r"(?:account|a/c|acc|கணக்கு|അക്കൗണ്ട)\D{0,30}?(\d{11,18})(?!\d)", re.I)
 PAN = re.compile(r"\b[A-Z]{5}\d{4}[A-Z]\b", re.I)
+# Quick signs of work for the slower patterns.
+AT_SIGNS, FOUR_DIGITS = re.compile(r"@|[(\[][aA][tT]"), re.compile(r"\d{4}")
 # An office's address is there to be written to.
 OFFICE_EMAIL = re.compile(
     r"^(?:info|contact|support|help\w*|care|editor\w*|letters|news\w*|feedback|admin|office|press|complaints?|grievances?)@"
     r"|[@.](?:gov|nic)(?:\.[a-z]{2})?$",
     re.I,
 )
+# The probability of personal data where a number or address of the right shape is found.
+FOUND_BY_SHAPE = 0.99
 FEWEST_DIGITS, LONGEST_GAP = 9, 3
 AADHAAR_DIGITS, CARD_DIGITS = 12, 16
 AT_SIGN, ZERO, NINE, LETTER_T, ROUND_BRACKET, SQUARE_BRACKET = map(ord, "@09t)]")
@@ -33,14 +37,20 @@ AT_SIGN, ZERO, NINE, LETTER_T, ROUND_BRACKET, SQUARE_BRACKET = map(ord, "@09t)]"
 
 def find(text: str) -> list[tuple[int, int]]:
     """Where each begins and ends, in order."""
+    found = [span for run in DIGITS.finditer(text) for span in _numbers(text, run)]
+    if AT_SIGNS.search(text):
+        found += [email.span() for email in EMAIL.finditer(text) if not OFFICE_EMAIL.search(email[0])]
+        found += [address.span() for address in UPI.finditer(text)]
+    if FOUR_DIGITS.search(text):
+        found += [account.span(1) for account in ACCOUNT.finditer(text)]
+        found += [card.span() for card in PAN.finditer(text) if _is_pan(card[0])]
+    return sorted(found)
+
+
+def _is_pan(number: str) -> bool:
     from stdnum.in_ import pan
 
-    found = [span for run in DIGITS.finditer(text) for span in _numbers(text, run)]
-    found += [email.span() for email in EMAIL.finditer(text) if not OFFICE_EMAIL.search(email[0])]
-    found += [address.span() for address in UPI.finditer(text)]
-    found += [account.span(1) for account in ACCOUNT.finditer(text)]
-    found += [card.span() for card in PAN.finditer(text) if pan.is_valid(card[0])]
-    return sorted(found)
+    return pan.is_valid(number)
 
 
 def mask(text: str) -> str:
@@ -95,9 +105,7 @@ def _is_personal(groups: list[str]) -> bool:
 
 def holders(comments: Strings) -> list[int]:
     """The comments in which `find` finds something."""
-    codes, bounds = comments
-    likely = _worth_searching(codes, bounds, character_table()).tolist()
-    return [at for at in likely if find(decode(codes[bounds[at] : bounds[at + 1]]))]
+    return [at for at in _worth_searching(*comments, character_table()).tolist() if find(comments.text(at))]
 
 
 @kernel
@@ -107,7 +115,7 @@ def _worth_searching(codes: Codes, bounds: Indices, characters: Indices) -> Indi
     for comment in range(len(found)):
         start, end = bounds[comment], bounds[comment + 1]
         digits, last_digit = 0, start
-        for index in range(start + 1, end):
+        for index in range(start + 1, end if _holds_sign(codes[start:end]) else start):
             code, before = codes[index], codes[index - 1]
             if before < TABLE_SIZE and characters[before] & KIND_MASK == DIGIT:
                 digits, last_digit = digits + 1 if index - last_digit <= LONGEST_GAP + 1 else 1, index
@@ -118,3 +126,14 @@ def _worth_searching(codes: Codes, bounds: Indices, characters: Indices) -> Indi
                 count += 1
                 break
     return found[:count]
+
+
+@helper
+def _holds_sign(codes: Codes) -> bool:
+    """With no branch, so that the processor takes many characters at once. Any letter beyond ASCII may be a digit."""
+    digits = signs = 0
+    for index in range(len(codes)):
+        code = codes[index]
+        digits += int((code >= ZERO) & (code <= NINE) | (code >= 128))
+        signs += int((code == AT_SIGN) | (code == ROUND_BRACKET) | (code == SQUARE_BRACKET))
+    return digits >= 4 or signs > 0

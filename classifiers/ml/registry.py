@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from classifiers.ml.errors import ModelError
+
 if TYPE_CHECKING:
     from classifiers.ml.base import TextClassifier
 
@@ -30,12 +32,6 @@ SWITCH_WORDS = {
 def gettext_noop(message: str) -> str:
     """Marks a text for the catalogues. The pages translate it."""
     return message
-
-
-def _refuse(message: str) -> NoReturn:
-    from classifiers.ml.base import ModelError  # Not at the top: base imports scikit-learn.
-
-    raise ModelError(message) from None
 
 
 @dataclass(frozen=True)
@@ -91,7 +87,7 @@ class Setting:
         return int(number) if whole else number
 
     def _reject(self, given: Any, wanted: str) -> NoReturn:
-        _refuse(f"The setting {self.name} must be {wanted}, not {given!r}.")
+        raise ModelError(f"The setting {self.name} must be {wanted}, not {given!r}.")
 
 
 @dataclass(frozen=True)
@@ -291,7 +287,7 @@ MODELS: dict[str, ModelEntry] = {entry.name: entry for entry in (*SINGLE_MODELS,
 
 def find_entry(name: str) -> ModelEntry:
     if name not in MODELS:
-        _refuse(f"There is no model called {name!r}. Choose one of {', '.join(MODELS)}.")
+        raise ModelError(f"There is no model called {name!r}. Choose one of {', '.join(MODELS)}.")
     return MODELS[name]
 
 
@@ -299,7 +295,7 @@ def name_of(model: TextClassifier) -> str:
     for entry in MODELS.values():
         if f"classifiers.ml.{entry.estimator}" == f"{type(model).__module__}:{type(model).__name__}":
             return entry.name
-    _refuse(f"{type(model).__name__} has no entry in the model registry.")
+    raise ModelError(f"{type(model).__name__} has no entry in the model registry.")
 
 
 def clean_settings(name: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -328,4 +324,4 @@ def is_neural(name: str, settings: Mapping[str, Any]) -> bool:
 def _refuse_unknown(name: str, given: Mapping[str, Any], known: Mapping[str, Any]) -> None:
     for key in given:
         if key not in known:
-            _refuse(f"{name} has no setting called {key!r}. Its settings: {', '.join(known) or 'none'}.")
+            raise ModelError(f"{name} has no setting called {key!r}. Its settings: {', '.join(known) or 'none'}.")

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 STEEPNESS = 2.0
-NEAREST_TO_CERTAIN = 1e-12
+NEAREST_TO_CERTAIN, LARGEST_EXPONENT = 1e-12, 80.0
 
 
 def logistic(log_odds: ArrayLike) -> Any:
-    return 1 / (1 + np.exp(np.minimum(np.negative(log_odds), 80)))
+    return 1 / (1 + np.exp(np.minimum(np.negative(log_odds), LARGEST_EXPONENT)))
 
 
 def logit(probability: ArrayLike) -> Any:

@@ -4,36 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml import personal_data
 from classifiers.ml.categories import CATEGORIES, THRESHOLD
-from classifiers.ml.explanation import Span, left_out_pushes, spans_of
-from classifiers.ml.kernels import compile_from_now
+from classifiers.ml.explanation import EXPLAINED, WHOLE_SCORE, Span, category_pushes, explained
+from classifiers.ml.kernels import Preloaded, warming_up
 from classifiers.ml.languages import LANGUAGES
-from classifiers.ml.ngram.harm import Harm
-from classifiers.ml.ngram.judging import GRAVE, INSULT, PERSONAL_DATA, judge
-from classifiers.ml.ngram.reading import Reading, read
-from classifiers.ml.ngram.router import ROUTES, UNCOVERED
-from classifiers.ml.ngram.weights import Floats, Weights
+from classifiers.ml.ngram.harm import harm_log_odds
+from classifiers.ml.ngram.judging import PERSONAL_DATA, SCORE, Models, judge, route_and_judge
+from classifiers.ml.ngram.reading import read, shipped_reader
+from classifiers.ml.ngram.router import ROUTES, UNDECIDED, route
+from classifiers.ml.ngram.weights import Weights
 from classifiers.ml.scale import logit
 from classifiers.ml.shipped import shipped_router, starter_harm, starter_weights
 from classifiers.ml.text import fold_many, other_strict_forms, romanise
-from classifiers.ml.text.markup import render
-from classifiers.ml.text.strings import Indices, batches
+from classifiers.ml.text.characters import character_table
+from classifiers.ml.text.markup import as_seen, rearranges
+from classifiers.ml.text.strings import Floats, Indices, Strings, batches, strings_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from classifiers.ml.base import TextClassifier
 
-__all__ = ["Assessment", "Scorer", "Span"]
+__all__ = ["WHOLE_SCORE", "Assessment", "Scorer", "Span"]
 
-# The probability of personal data where a number or address of the right shape is found.
-FOUND_BY_SHAPE = 0.99
+Scorable: TypeAlias = "TextClassifier | Weights"
+NONE_GIVEN = np.zeros(0, np.int64)
 Given = Sequence[str | None] | None
 
 
@@ -52,14 +55,29 @@ class Scorer:
     Threads may share one scorer.
     """
 
-    def __init__(self, models: Mapping[str, TextClassifier] | None = None) -> None:
+    def __init__(self, models: Mapping[str, Scorable] | None = None) -> None:
         self.models = dict(models or {})
         for language in self.models:
             _place_of(language, tuple(LANGUAGES))
 
+    @cached_property
+    def _weights(self) -> dict[str, Weights]:
+        return {language: _serving(_weights_of(self.models.get(language)), language) for language in LANGUAGES}
+
+    @cached_property
+    def _others(self) -> dict[str, TextClassifier]:
+        return {
+            language: cast("TextClassifier", model) for language, model in self.models.items() if not _weights_of(model)
+        }
+
+    @cached_property
+    def _route_and_judge(self) -> Preloaded[tuple[Indices, Floats]]:
+        return Preloaded(route_and_judge, Models(shipped_reader(), shipped_router(), tuple(self._weights.values())))
+
     def score(self, texts: Sequence[str]) -> Floats:
         """How likely each comment is to be offensive: a threat, hate, sexual harassment or an insult."""
-        return np.concatenate([self._judge(batch, None, ())[1][:, -1] for batch in batches(texts)])
+        scores = [self._judge(batch, NONE_GIVEN, 0)[1][:, SCORE] for batch in batches(texts)]
+        return np.concatenate(scores) if len(scores) > 1 else scores[0]
 
     def categories(self, texts: Sequence[str]) -> pd.DataFrame:
         import pandas as pd  # Not at the top: scoring alone should start quickly.
@@ -72,18 +90,20 @@ class Scorer:
         """A language that is given overrides the router, and close calls go to the `expected` ones."""
         if languages is not None and len(languages) != len(texts):
             raise ValueError(f"There are {len(texts)} texts but {len(languages)} languages.")
-        likelier = [_place_of(language, ROUTES) for language in expected or ()]
+        given = NONE_GIVEN if languages is None else _places(languages)
+        likelier = sum({1 << _place_of(language, ROUTES) for language in expected or ()})
         routes: list[str] = []
         parts = []
         for batch in batches(texts):
-            given = None if languages is None else languages[len(routes) : len(routes) + len(batch)]
-            places, judged, reading = self._judge(batch, given, likelier)
-            if holders := personal_data.holders(reading.seen):
-                judged[holders, PERSONAL_DATA] = np.maximum(judged[holders, PERSONAL_DATA], FOUND_BY_SHAPE)
-            routes += [ROUTES[place] for place in places.tolist()]
+            places, judged, seen = self._judge(batch, given[len(routes) : len(routes) + len(batch)], likelier)
+            if holders := personal_data.holders(seen):
+                judged[holders, PERSONAL_DATA] = np.maximum(
+                    judged[holders, PERSONAL_DATA], personal_data.FOUND_BY_SHAPE
+                )
+            routes += map(ROUTES.__getitem__, places[:, 0].tolist())
             parts.append(judged)
         judged = np.concatenate(parts)
-        return Assessment(routes, judged[:, -1], judged[:, -1] >= THRESHOLD, judged[:, :-1])
+        return Assessment(routes, judged[:, SCORE], judged[:, SCORE] >= THRESHOLD, judged[:, :SCORE])
 
     def threshold(self, language: str) -> float:
         _place_of(language, ROUTES)
@@ -91,93 +111,79 @@ class Scorer:
 
     def explain(self, text: str, language: str | None = None) -> list[Span]:
         """The words that clearly raised the score, in the order of the text."""
-        reading = read([text])
-        scored_as = ROUTES[_routes(reading, [language], ())[1][0]]
-        harm = self._harm(scored_as)
-        flagged = harm.log_odds(reading, np.zeros(1, np.int64))[0, GRAVE] >= 0
-        pushes = [harm.pushes(reading)[:, GRAVE][:, flagged]] if flagged.any() else []
-        return spans_of(
-            text, reading.spans, np.column_stack([self._pushes(reading, text, scored_as), *pushes]).max(axis=1)
-        )
+        return self.explain_categories(text, language, [WHOLE_SCORE])[WHOLE_SCORE]
 
     def explain_categories(self, text: str, language: str | None, names: Sequence[str]) -> dict[str, list[Span]]:
         """The same for each of these categories."""
-        reading = read([text])
-        scored_as = ROUTES[_routes(reading, [language], ())[1][0]]
-        found = {}
-        by_category = self._harm(scored_as).pushes(reading)
-        for name in names:
-            place = _place_of(name, CATEGORIES, "category")
-            spans, pushes = reading.spans, by_category[:, place].astype(np.float64)
-            if place == INSULT:
-                pushes = self._pushes(reading, text, scored_as)
-            elif place == PERSONAL_DATA and (shaped := personal_data.find(render(text))):
-                spans, pushes = np.array(shaped), np.full(len(shaped), logit(FOUND_BY_SHAPE))
-            found[name] = spans_of(text, spans, pushes)
-        return found
+        return self.explain_many([text], [language], [names])[0]
+
+    def explain_many(
+        self, texts: Sequence[str], languages: Sequence[str | None], names: Sequence[Sequence[str]]
+    ) -> list[dict[str, list[Span]]]:
+        """The same for a page of comments, each with its own names. WHOLE_SCORE is one too."""
+        asked = [{name: _place_of(name, EXPLAINED, "category") for name in each} for each in names]
+        reading = read(texts)
+        nearest = route(shipped_router(), reading, character_table(), _places(languages), 0)[:, 1]
+        pushes = np.zeros((len(reading.word_ids), len(EXPLAINED)))
+        for place in set(nearest.tolist()):
+            language, comments = ROUTES[place], np.flatnonzero(nearest == place)
+            wanted = np.array([[name in asked[at] for name in EXPLAINED] for at in comments])
+            pushes += category_pushes(
+                self._weights[language], self._others.get(language), texts, reading, comments, wanted
+            )
+        return [
+            explained(text, reading.spans[start:end], pushes[start:end], places)
+            for text, places, (start, end) in zip(texts, asked, pairwise(reading.comment_bounds.tolist()), strict=True)
+        ]
 
     def warm_up(self) -> None:
         """Load the weights and the compiled code now, so that no request has to wait for them."""
-        compile_from_now()
-        text = "m*ram <b>முறம்</b> @muram 98765 43210"
-        self.assess([text] * len(LANGUAGES), list(LANGUAGES))
-        self.explain(text)
-        fold_many([romanise(text), *other_strict_forms(text)])
+        with warming_up():
+            text = "m*ram <b>முறம்</b> @muram 98765 43210"
+            self.assess([text] * len(LANGUAGES), list(LANGUAGES))
+            self.explain(text)
+            fold_many([romanise(text), *other_strict_forms(text)])
 
-    def _weights(self, language: str) -> Weights | None:
-        """None for a model outside the n-gram family, which has to read the text for itself."""
-        model = self.models.get(language)
-        if model is None:
-            return starter_weights(language)
-        return model.fitted_weights() if hasattr(model, "fitted_weights") else None
-
-    def _harm(self, language: str) -> Harm:
-        """A model that knows only offence from its absence leaves the categories to the starter."""
-        weights = self._weights(language)
-        return (weights and weights.harm) or starter_harm(language)
-
-    def _pushes(self, reading: Reading, text: str, language: str) -> Floats:
-        if weights := self._weights(language):
-            return weights.pushes(reading)
-        return left_out_pushes(self.models[language], render(text), reading.spans)
-
-    def _judge(self, texts: list[str], given: Given, expected: Sequence[int]) -> tuple[Indices, Floats, Reading]:
-        reading = read(texts)
-        routes, nearest = _routes(reading, given, expected)
-        judged = self._judge_reading(reading, nearest)
-        if marked_up := reading.marked_up:
+    def _judge(self, texts: list[str], given: Indices, expected: int) -> tuple[Indices, Floats, Strings]:
+        seen, changed = as_seen(texts)
+        routes, judged = self._judge_strings(seen, given, expected)
+        if changed and (marked_up := [at for at in changed if rearranges(texts[at])]):
             # A plain-text site shows the markup itself, so the worse of the two readings counts.
-            typed = read([texts[at] for at in marked_up], as_typed=True)
-            _, nearest = _routes(typed, given and [given[at] for at in marked_up], expected)
-            judged[marked_up] = np.maximum(judged[marked_up], self._judge_reading(typed, nearest))
-        return routes, judged, reading
+            typed, given = strings_of([texts[at] for at in marked_up]), given[marked_up] if len(given) else given
+            judged[marked_up] = np.maximum(judged[marked_up], self._judge_strings(typed, given, expected)[1])
+        return routes, judged, seen
 
-    def _judge_reading(self, reading: Reading, nearest: Indices) -> Floats:
-        judged = np.empty((len(nearest), len(CATEGORIES) + 1))
-        for place in set(nearest.tolist()):
-            language, comments = ROUTES[place], (nearest == place).nonzero()[0]
-            model, harm = self.models.get(language), self._harm(language)
-            if model is not None and hasattr(model, "judge"):
-                judged[comments] = model.judge(reading.texts(comments))
-                continue
-            findings = harm.log_odds(reading, comments)
-            if weights := self._weights(language):
-                over = weights.log_odds(reading, comments, findings) - weights.threshold_log_odds
-            else:
-                assert model is not None
-                over = logit(model.offensive_probability(reading.texts(comments))) - logit(model.threshold_)
-            judged[comments] = judge(over, findings)
-        return judged
+    def _judge_strings(self, strings: Strings, given: Indices, expected: int) -> tuple[Indices, Floats]:
+        routes, judged = self._route_and_judge(strings.codes, strings.bounds, given, expected)
+        for language, model in self._others.items():
+            comments = np.flatnonzero(routes[:, 1] == ROUTES.index(language))
+            if len(comments):
+                judged[comments] = _judged_by(model, language, [strings.text(at) for at in comments.tolist()])
+        return routes, judged
 
 
-def _routes(reading: Reading, given: Given, expected: Sequence[int]) -> tuple[Indices, Indices]:
-    routes, nearest = shipped_router().route(reading, expected)
-    for comment, language in enumerate(() if given is None else given):
-        if language:
-            routes[comment] = _place_of(language, ROUTES)
-            if routes[comment] != UNCOVERED:
-                nearest[comment] = routes[comment]
-    return routes, nearest
+def _serving(weights: Weights | None, language: str) -> Weights:
+    """A model that knows only offence from its absence leaves the categories to the starter."""
+    weights = weights or starter_weights(language)
+    return weights._replace(harm=weights.harm or starter_harm(language), threshold=float(weights.threshold))
+
+
+def _weights_of(model: Scorable | None) -> Weights | None:
+    """None for a model outside the n-gram family, which has to read the text for itself."""
+    if isinstance(model, Weights):
+        return model
+    return model.fitted_weights() if model is not None and hasattr(model, "fitted_weights") else None
+
+
+def _judged_by(model: TextClassifier, language: str, texts: list[str]) -> Floats:
+    if hasattr(model, "judge"):
+        return model.judge(texts)
+    harm = harm_log_odds(starter_harm(language), read(texts), np.arange(len(texts)))
+    return judge(logit(model.offensive_probability(texts)) - logit(model.threshold_), harm)
+
+
+def _places(languages: Sequence[str | None]) -> Indices:
+    return np.array([_place_of(language, ROUTES) if language else UNDECIDED for language in languages], np.int64)
 
 
 def _place_of(name: str, known: tuple[str, ...], kind: str = "language") -> int:

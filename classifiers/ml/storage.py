@@ -1,18 +1,28 @@
 """A fitted model as one zip file: `manifest.json`, and under `state/` what the model wrote. No pickle."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 import os
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from classifiers.ml import registry
-from classifiers.ml.base import ModelError, TextClassifier
+from classifiers.ml.errors import ModelError
+from classifiers.ml.ngram.weights import WEIGHTS_FILE, Weights
 from classifiers.ml.text import NORMALISER_VERSION
+
+if TYPE_CHECKING:
+    from classifiers.ml.base import TextClassifier
+    from classifiers.ml.scorer import Scorable
+
+Source = Path | str | IO[bytes]
 
 FORMAT = 3
 MANIFEST = "manifest.json"
@@ -42,18 +52,36 @@ def save_model(model: TextClassifier, path: Path, *, fingerprint: str = "") -> N
         unfinished.replace(path)
 
 
-def load_model(source: Path | str | IO[bytes]) -> TextClassifier:
+def load_model(source: Source) -> TextClassifier:
+    with _unpacked(source) as (manifest, state):
+        return _built(manifest, state)
+
+
+def load_for_scoring(source: Source) -> Scorable:
+    """Of an n-gram model only its weights, which spares a server the memory of scikit-learn."""
+    with _unpacked(source) as (manifest, state):
+        if registry.find_entry(manifest["name"]).estimator.startswith("ngram."):
+            return Weights.load(state / WEIGHTS_FILE)._replace(threshold=float(manifest["threshold"]))
+        return _built(manifest, state)
+
+
+def _built(manifest: dict[str, Any], state: Path) -> TextClassifier:
+    model = registry.build(
+        manifest["name"], language=manifest["language"], seed=manifest["seed"], **manifest["settings"]
+    )
+    model.read_state(state)
+    model.threshold_ = float(manifest["threshold"])
+    return model
+
+
+@contextlib.contextmanager
+def _unpacked(source: Source) -> Iterator[tuple[dict[str, Any], Path]]:
     try:
         with zipfile.ZipFile(source) as archive, tempfile.TemporaryDirectory() as scratch:
             manifest = json.loads(archive.read(MANIFEST))
             _check_versions(manifest)
-            model = registry.build(
-                manifest["name"], language=manifest["language"], seed=manifest["seed"], **manifest["settings"]
-            )
             archive.extractall(scratch)
-            model.read_state(Path(scratch, STATE))
-            model.threshold_ = float(manifest["threshold"])
-            return model
+            yield manifest, Path(scratch, STATE)
     except FileNotFoundError as error:
         raise ModelError("The model file, or a part of it, is missing. Restore it or train again.") from error
     except DAMAGE as error:

@@ -9,7 +9,7 @@ from annotation.examples import NewText, ensure_examples, erase_examples
 from classifiers.comparison import Predictions, compare
 from classifiers.datasets import Dataset, labelled
 from classifiers.labels import Judgement
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.registry import MODELS
 from classifiers.ml.text import fold

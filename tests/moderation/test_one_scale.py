@@ -40,7 +40,7 @@ def test_a_promoted_models_own_threshold_is_the_one_that_counts(site, admin):
     add_labels(labelled_comments(60))
     version = train().version
     promote(version=version, by=admin)
-    comment, own = arrive(site, ABUSIVE), load_version(version).threshold_
+    comment, own = arrive(site, ABUSIVE), load_version(version).threshold
     Comment.objects.update(score=own, categories=None)
     Site.objects.update(thresholds={"ta": {"review": own, "reject": 0.95, "confirmed_for": version.name}})
     convert(apps, None)

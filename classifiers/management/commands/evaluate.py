@@ -28,7 +28,7 @@ class Command(BaseCommand):
         add_read_options(parser)
 
     def handle(self, *args: Any, train: Path | None, test: Path, predictions: Path | None, **options: Any) -> None:
-        from classifiers.ml.base import ModelError
+        from classifiers.ml.errors import ModelError
         from classifiers.ml.metrics import summarise
 
         if predictions and predictions.resolve() in {path.resolve() for path in (train, test) if path}:

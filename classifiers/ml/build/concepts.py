@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,12 @@ from classifiers.ml.text.concepts import (
     ENGLISH,
     FOLDED_SEED,
     PLAIN_ENGLISH,
+    ROW_BITS,
+    SIEVE_BITS,
     TYPED_SEED,
+    Patterns,
     follow,
+    sieve_bit,
     slot_of,
 )
 
@@ -44,16 +49,13 @@ def build_patterns(public: Mapping[str, Sequence[Row]], path: Path) -> None:
         meanings[TYPED_SEED, f"{word}{chr(EDGE)}"][ENGLISH] |= PLAIN_ENGLISH
 
     rows = {(0,) * len(LANGUAGES): 0}
-    row_of_state: dict[int, int] = {}
-    for (state, letters), meaning in sorted(meanings.items()):
-        for letter in letters:
-            state = follow(state, ord(letter))
-            row_of_state.setdefault(state, 0)
-        row_of_state[state] = rows.setdefault(tuple(meaning), len(rows))
-    nodes = np.zeros((1 << int(len(row_of_state) / LOAD).bit_length(), 2), np.int32)
-    for state, row in row_of_state.items():
-        nodes[slot_of(nodes, state)] = state, row
-    np.savez_compressed(path, nodes=nodes, meanings=np.array(list(rows), np.int64))
+    slots, sieve = np.zeros(1 << int(len(meanings) / LOAD).bit_length(), np.int64), np.zeros(1 << SIEVE_BITS, bool)
+    for (seed, letters), meaning in sorted(meanings.items()):
+        state = reduce(follow, map(ord, letters), seed)
+        slots[slot_of(slots, state)] = state << ROW_BITS | rows.setdefault(tuple(meaning), len(rows))
+        sieve[sieve_bit(state)] = True
+    patterns = Patterns(slots, np.packbits(sieve, bitorder="little"), np.array(list(rows), np.int64))
+    np.savez_compressed(path, **patterns._asdict())
 
 
 def _entries(language: str) -> dict[str, list[str]]:

@@ -22,14 +22,14 @@ from classifiers.ml.ngram.cues import (
     Singles,
     narrowed,
     passages_of,
+    scores_of,
 )
 from classifiers.ml.ngram.harm import CONTEXT, OUTPUTS, Harm
 from classifiers.ml.ngram.reading import Reading, read
 from classifiers.ml.ngram.table_training import fit_columns
-from classifiers.ml.ngram.weights import Floats
 from classifiers.ml.scale import logistic
 from classifiers.ml.text.concepts import CONCEPTS
-from classifiers.ml.text.strings import Indices
+from classifiers.ml.text.strings import Floats, Indices
 
 FOLDS = 3
 STRENGTH = 1.0
@@ -72,7 +72,7 @@ def prepare(language: str, lessons: Sequence[Lesson], starter_log_odds: Floats) 
     for fold in range(FOLDS):
         held_out = fold_of[passages.owners] == fold
         table = _fit_table(reading, every[fold_of != fold], answers, importance)
-        scores[held_out, :-1] = table.scores(reading, passages)[held_out]
+        scores[held_out, :-1] = scores_of(table, reading, passages)[held_out]
 
     # Nobody said which passage of a long comment holds the harm, so the one with the highest score stands for it.
     worst = (scores[:, :-1] * (answers[:, SCORED] == YES)[passages.owners]).sum(axis=1) + 1e-3 * scores[:, 0]

@@ -10,7 +10,7 @@ from classifiers.ml.build.written_text import written_comments, written_words
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.ngram.reading import read
 from classifiers.ml.ngram.table_training import fit_columns
-from classifiers.ml.ngram.weights import Table
+from classifiers.ml.ngram.tables import Tables
 from classifiers.ml.text import romanise, strict_many
 
 # The probability that each section's words are taught to have.
@@ -26,7 +26,7 @@ RESPELLINGS = (("th", "t"), ("th", "dh"), ("oo", "u"), ("aa", "a"), ("ee", "i"),
 SHORTEST_RESPELLED, SHORTEST_BORROWED, SHORTEST_IN_ENGLISH, SHORTEST_STEM = 7, 6, 4, 5
 
 
-def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
+def build_lexicon_table(language: str, rows: Sequence[Row]) -> Tables:
     harmless, offensive = (
         word_counts([row.text for row in rows if row.offensive == wanted]) for wanted in (False, True)
     )
@@ -58,7 +58,7 @@ def build_lexicon_table(language: str, rows: Sequence[Row]) -> Table:
         importance=shares,
         epochs=EPOCHS,
     )
-    return Table.rounded(columns)._replace(floor=FLOOR - intercept)
+    return Tables.rounded(columns, FLOOR - intercept)
 
 
 def word_counts(texts: Sequence[str]) -> Counter[str]:

@@ -1,7 +1,6 @@
 """Rebuilds the starters and the router from the CC BY data and the text written for the project."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -25,19 +24,11 @@ from classifiers.ml.ngram.calibration import Prior, fit_logistic
 from classifiers.ml.ngram.reading import read
 from classifiers.ml.ngram.repair import LETTERS_FILE, letter_model
 from classifiers.ml.ngram.table_training import Columns, fit_columns
-from classifiers.ml.ngram.weights import (
-    FINDINGS,
-    OVERFLOW,
-    PASSAGE,
-    REST,
-    WORST_WORDS,
-    Backstop,
-    Floats,
-    Table,
-    Weights,
-)
+from classifiers.ml.ngram.tables import FINDINGS, OVERFLOW, PASSAGE, REST, WORST_WORDS, Tables, findings_of
+from classifiers.ml.ngram.weights import Backstop, Weights, joined
 from classifiers.ml.shipped import ROUTER_FILE, SEEN_FILE, STARTERS, digests
 from classifiers.ml.text.concepts import CONCEPTS_FILE, shipped_patterns
+from classifiers.ml.text.strings import Floats
 
 
 class Mix(NamedTuple):
@@ -50,11 +41,17 @@ class Mix(NamedTuple):
 
     @property
     def coefficients(self) -> Floats:
-        """A row for each of the `Tables`."""
+        """A row for the comments' table, and one for the word list's."""
         rows = np.zeros((2, FINDINGS))
         rows[0, [PASSAGE, OVERFLOW, REST]] = 1, self.overflow, self.rest
         rows[1, WORST_WORDS] = self.worst_words
         return rows
+
+    def weights(self, language: str, tables: Tables, slope: float, bias: float) -> Weights:
+        backstop = Backstop()
+        if language in BACKSTOP_FROM:
+            backstop = Backstop(BACKSTOP_FROM[language], float(logit(self.threshold + BACKSTOP_MARGIN)) - bias)
+        return Weights(tables, slope * self.coefficients, bias, self.threshold, backstop)
 
 
 class Training(NamedTuple):
@@ -94,17 +91,6 @@ CALIBRATION_FOLDS = 4
 CAPPING_SWEEPS = 5
 
 
-class Tables(NamedTuple):
-    comments: Table
-    lexicon: Table
-
-    def mixed(self, language: str, mix: Mix, slope: float, bias: float) -> Weights:
-        backstop = None
-        if language in BACKSTOP_FROM:
-            backstop = Backstop(BACKSTOP_FROM[language], float(logit(mix.threshold + BACKSTOP_MARGIN)) - bias)
-        return Weights(tuple(self), slope * mix.coefficients, bias, mix.threshold, backstop)
-
-
 class Offence(NamedTuple):
     weights: Weights
     held_out: Floats  # The log-odds of each judged public row, from tables that never saw it.
@@ -133,10 +119,9 @@ def build_starters(data_folder: Path, out: Path | None = None) -> None:
 def build_offence(language: str, rows: Sequence[Row]) -> Offence:
     judged = [row for row in rows if not row.foreign]
     findings = held_out_findings(language, judged)
-    weights = build_tables(language, judged).mixed(
-        language, MIXES[language], *calibrate(findings, judged, MIXES[language])
-    )
-    return Offence(weights, weights.joined(list(findings.swapaxes(0, 1))))
+    mix = MIXES[language]
+    weights = mix.weights(language, build_tables(language, judged), *calibrate(findings, judged, mix))
+    return Offence(weights, joined(findings, weights.coefficients, weights.bias, weights.backstop))
 
 
 def with_harm(built: Mapping[str, Offence], lessons: Mapping[str, Sequence[Lesson]]) -> dict[str, Weights]:
@@ -147,13 +132,13 @@ def with_harm(built: Mapping[str, Offence], lessons: Mapping[str, Sequence[Lesso
         prepared[language] = prepare(language, lessons[language], log_odds)
     harms = build_harm(prepared, Schedule())
     return {
-        language: replace(built[language].weights, harm=harms[language], context_share=CONTEXT_SHARE[language])
+        language: built[language].weights._replace(harm=harms[language], context_share=CONTEXT_SHARE[language])
         for language in built
     }
 
 
 def build_tables(language: str, rows: Sequence[Row]) -> Tables:
-    return Tables(_comment_table(language, rows), build_lexicon_table(language, rows))
+    return _comment_table(language, rows).beside(build_lexicon_table(language, rows))
 
 
 def held_out_findings(language: str, rows: Sequence[Row]) -> Floats:
@@ -162,7 +147,7 @@ def held_out_findings(language: str, rows: Sequence[Row]) -> Floats:
     for fold in range(CALIBRATION_FOLDS):
         tables = build_tables(language, [row for at, row in enumerate(rows) if at % CALIBRATION_FOLDS != fold])
         held_out = np.arange(fold, len(rows), CALIBRATION_FOLDS)
-        found[held_out] = np.stack([table.findings(reading, held_out) for table in tables], axis=1)
+        found[held_out] = findings_of(tables, reading, held_out)
     return found
 
 
@@ -175,7 +160,7 @@ def calibrate(findings: Floats, rows: Sequence[Row], mix: Mix) -> tuple[float, f
     return float(slope), float(bias)
 
 
-def _comment_table(language: str, rows: Sequence[Row]) -> Table:
+def _comment_table(language: str, rows: Sequence[Row]) -> Tables:
     training = TRAINING.get(language, Training())
     comments, words = written_comments(language), written_words(language)
     if language == "ml":  # It has only a few hundred offensive public comments.
@@ -216,7 +201,7 @@ def _comment_table(language: str, rows: Sequence[Row]) -> Table:
     identities = list(dict.fromkeys(word for each in LANGUAGES for word in written_words(each)["identity"]))
     inflected = [word + ending for word in identities for ending in words["endings"]]
     _cap_weights(columns, identities + inflected, training.most_identity_weight)
-    return Table.rounded(columns)
+    return Tables.rounded(columns)
 
 
 def _cap_weights(columns: Columns, words: list[str], most: float) -> None:

@@ -11,8 +11,10 @@ from classifiers.ml.build.public_data import Row
 from classifiers.ml.build.written_text import written_themes, written_words
 from classifiers.ml.ngram.calibration import Prior, fit_logistic
 from classifiers.ml.ngram.matrices import comments_by_words, words_by_buckets
-from classifiers.ml.ngram.reading import BUCKETS, read
-from classifiers.ml.ngram.weights import BASE_MASS, Floats
+from classifiers.ml.ngram.ngrams import BUCKETS
+from classifiers.ml.ngram.reading import read
+from classifiers.ml.ngram.tables import BASE_MASS
+from classifiers.ml.text.strings import Floats
 
 # With an ending, a shorter word is too often another word.
 SHORTEST_INFLECTED = 4

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.ngram.cues import Singles
 from classifiers.ml.papers import runtime
 from classifiers.ml.papers.checkpoint import Tokenizer, fetch

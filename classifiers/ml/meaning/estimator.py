@@ -7,23 +7,24 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classifiers.ml.base import Listener, ModelError, Progress, TextClassifier, Validation
+from classifiers.ml.base import Listener, Progress, TextClassifier, Validation
 from classifiers.ml.categories import UNSAID
+from classifiers.ml.errors import ModelError
 from classifiers.ml.meaning.encoder import Encoder, Vectors, load_encoder
 from classifiers.ml.meaning.head import Head, shipped_head
 from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.ngram.calibration import Prior, fit_logistic
-from classifiers.ml.ngram.family import WEIGHTS_FILE
 from classifiers.ml.ngram.harm import CONTEXT
-from classifiers.ml.ngram.judging import judge
+from classifiers.ml.ngram.judging import findings, judge
 from classifiers.ml.ngram.local_categories import answers_of
 from classifiers.ml.ngram.reading import read
 from classifiers.ml.ngram.starter import Starter
-from classifiers.ml.ngram.weights import Floats, Weights
+from classifiers.ml.ngram.weights import WEIGHTS_FILE, Weights
 from classifiers.ml.papers import runtime
 from classifiers.ml.registry import MEANING_CHECKPOINT
 from classifiers.ml.scale import STEEPNESS, from_scale
 from classifiers.ml.text.markup import render
+from classifiers.ml.text.strings import Floats
 
 # What the head's log-odds count for beside the fast model's. The encoder reads Malayalam least well.
 HEAD_SHARE = {"ta": 0.5, "ml": 0.25, "en": 0.7}
@@ -70,12 +71,9 @@ class Meaning(TextClassifier):
     def judge(self, texts: Sequence[str]) -> Floats:
         """A row for each comment, on the one scale: its categories, and last its score."""
         fast, head = self._parts()
-        reading, comments = read(texts), np.arange(len(texts))
-        assert fast.harm
-        found = fast.harm.log_odds(reading, comments)
-        over = fast.log_odds(reading, comments, found) - fast.threshold_log_odds
+        over, found = findings(fast, read(texts), np.arange(len(texts)))
         if len(texts):
-            vectors = self._encoder().encode(reading.texts(comments))
+            vectors = self._encoder().encode([render(text) for text in texts])
             share, meant = HEAD_SHARE[self.language], head.log_odds(vectors)
             # A long passage's mean drowns one sentence, so in a long comment the head may only add.
             long = np.diff(vectors.firsts, append=len(vectors.values)) > 1

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifiers.ml.ngram.reading import Reading
-from classifiers.ml.ngram.weights import Floats
+from classifiers.ml.ngram.reading import Reading, runs
 from classifiers.ml.scale import logistic
 from classifiers.ml.text import fold_many
-from classifiers.ml.text.strings import Indices
+from classifiers.ml.text.strings import Floats, Indices
 
 MOST_PADDING_COMMENTS = 5
 # How much a padded copy counts beside the comment itself.
@@ -44,9 +43,8 @@ def with_padded_copies(reading: Reading, rows: Indices, barred: Indices, seed: i
     sources[firsts] = np.tile(rows, 2)
     starts, lengths = reading.comment_bounds[sources], np.diff(reading.comment_bounds)[sources]
     ends = np.cumsum(lengths)
-    places = np.arange(ends[-1]) + np.repeat(starts - (ends - lengths), lengths)
     bounds = np.append((ends - lengths)[firsts], ends[-1])
-    return reading.of_places(places, bounds)
+    return reading.of_places(runs(starts, lengths), bounds)
 
 
 def fit_logistic(inputs: Floats, labels: Indices, importance: Floats, prior: Prior, method: str = "BFGS") -> Floats:

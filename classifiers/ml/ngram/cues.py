@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import helper, kernel, prefetch
-from classifiers.ml.ngram.reading import BUCKET_BITS, UNREAD, Buckets, Reading, ahead_of
+from classifiers.ml.kernels import chain, helper, kernel
+from classifiers.ml.ngram.ngrams import BUCKET_BITS
+from classifiers.ml.ngram.reading import UNREAD, Reading
+from classifiers.ml.ngram.sums import word_sums, words_in
 from classifiers.ml.text.concepts import BIT, CONCEPTS
 from classifiers.ml.text.strings import Codes, Indices
 from classifiers.ml.text.words import BARE_DOMAIN, LAST_WORD, QUESTIONED, QUOTED, WHOLE_LINK
@@ -41,8 +43,8 @@ class ScoreTable(NamedTuple):
         units = (np.maximum(np.abs(columns).max(axis=0), 1e-9) / 127).astype(np.float32)
         return cls(np.ascontiguousarray(np.rint(columns / units), np.int8), units)
 
-    def scores(self, reading: Reading, passages: "Passages") -> Singles:
-        return _scores(*self, *reading.ngrams, reading.word_ids, passages.places)
+
+NO_TABLE = ScoreTable(np.zeros((0, SCORES + 1), np.int8), np.zeros(SCORES + 1, np.float32))
 
 
 class Passages(NamedTuple):
@@ -52,6 +54,7 @@ class Passages(NamedTuple):
     places: Indices
     cues: Codes
     bounds: Indices
+    words: Indices  # The distinct words of them all.
 
 
 def narrowed(reading: Reading) -> Reading:
@@ -60,9 +63,13 @@ def narrowed(reading: Reading) -> Reading:
     return reading._replace(ngrams=reading.ngrams._replace(buckets=buckets))
 
 
+@chain
 def passages_of(reading: Reading, comments: Indices, language: int) -> Passages:
-    words = (reading.word_ids, reading.states, reading.marks)
-    return Passages(*_passages(reading.concepts, language, *words, reading.comment_bounds, comments))
+    word_ids, bounds, concepts = reading.word_ids, reading.comment_bounds, reading.concepts
+    owners, places, cues, cue_bounds = _passages(
+        concepts, language, word_ids, reading.states, reading.marks, bounds, comments
+    )
+    return Passages(owners, places, cues, cue_bounds, words_in(word_ids, bounds, comments, len(concepts)))
 
 
 @kernel
@@ -165,37 +172,25 @@ def _write_cues(follows: Indices, present: int, cues: Codes, size: int) -> int:
     return size
 
 
+@chain
+def scores_of(table: ScoreTable, reading: Reading, passages: Passages) -> Singles:
+    return _scores(
+        word_sums(table.values, reading.ngrams, passages.words), table.units, reading.word_ids, passages.places
+    )
+
+
 @kernel
-def _scores(
-    values: NDArray[np.int8], units: Singles, ngrams: Buckets, ngram_bounds: Indices, word_ids: Indices, places: Indices
-) -> Singles:
-    words, weighed = np.empty((len(ngram_bounds) - 1, SCORES + 1), np.int32), np.zeros(len(ngram_bounds), np.bool_)
+def _scores(sums: Codes, units: Singles, word_ids: Indices, places: Indices) -> Singles:
     scores, total = np.empty((len(places), SCORES), np.float32), np.empty(SCORES + 1, np.int32)
     for passage in range(len(places)):
         for column in range(SCORES + 1):
             total[column] = 0
         for place in range(places[passage, 0], places[passage, 1]):
             word = word_ids[place]
-            if word == UNREAD:
-                continue
-            if not weighed[word]:
-                weighed[word] = True
-                _weigh_word(values, ngrams, ngram_bounds[word], ngram_bounds[word + 1], words[word])
-            for column in range(SCORES + 1):
-                total[column] += words[word, column]
-        root = np.sqrt(total[SCORES] * units[SCORES] + BASE_MASS)
+            if word != UNREAD:
+                for column in range(SCORES + 1):
+                    total[column] += sums[word, column]
+        scale = 1 / np.sqrt(total[SCORES] * units[SCORES] + BASE_MASS)
         for column in range(SCORES):
-            scores[passage, column] = total[column] * units[column] / root
+            scores[passage, column] = total[column] * units[column] * scale
     return scores
-
-
-@helper
-def _weigh_word(values: NDArray[np.int8], ngrams: Buckets, start: int, end: int, sums: Codes) -> None:
-    # Plain variables stay in registers, where an array's cells would be written back for each n-gram.
-    a = b = c = d = e = f = g = h = 0
-    for index in range(start, end):
-        prefetch(values, ahead_of(ngrams, index) >> BUCKET_SHIFT)
-        row = values[ngrams[index] >> BUCKET_SHIFT]
-        a, b, c, d = a + int(row[0]), b + int(row[1]), c + int(row[2]), d + int(row[3])
-        e, f, g, h = e + int(row[4]), f + int(row[5]), g + int(row[6]), h + int(row[7])
-    sums[0], sums[1], sums[2], sums[3], sums[4], sums[5], sums[6], sums[7] = a, b, c, d, e, f, g, h

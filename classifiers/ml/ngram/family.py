@@ -7,13 +7,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from classifiers.ml.base import TextClassifier
-from classifiers.ml.ngram.judging import GRAVE
+from classifiers.ml.ngram.judging import SCORE, findings, judge
 from classifiers.ml.ngram.reading import read
-from classifiers.ml.ngram.weights import Floats, Weights
-from classifiers.ml.scale import STEEPNESS, logistic
-from classifiers.ml.text.strings import batches
-
-WEIGHTS_FILE = "weights.npz"
+from classifiers.ml.ngram.weights import WEIGHTS_FILE, Weights
+from classifiers.ml.scale import from_scale
+from classifiers.ml.text.strings import Floats, batches
 
 
 class NgramFamily(TextClassifier):
@@ -26,9 +24,7 @@ class NgramFamily(TextClassifier):
         weights, reading, comments = self.fitted_weights(), read(texts), np.arange(len(texts))
         if weights.harm is None:
             return weights.probability(reading, comments)
-        found = weights.harm.log_odds(reading, comments)
-        grave = found[:, GRAVE].max(axis=1) / STEEPNESS + weights.threshold_log_odds
-        return logistic(np.maximum(weights.log_odds(reading, comments, found), grave))
+        return from_scale(judge(*findings(weights, reading, comments))[:, SCORE], weights.threshold)
 
     def fitted_weights(self) -> Weights:
         check_is_fitted(self, "weights_")

@@ -7,12 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.categories import CATEGORIES
-from classifiers.ml.kernels import kernel
+from classifiers.ml.kernels import chain, helper, kernel
 from classifiers.ml.languages import LANGUAGES
-from classifiers.ml.ngram.cues import CUE_COUNT, SCORES, TABLE_SHAPE, Passages, ScoreTable, Singles, passages_of
-from classifiers.ml.ngram.reading import UNREAD, Reading
-from classifiers.ml.text.strings import Codes, Indices
-from classifiers.ml.text.words import WHOLE
+from classifiers.ml.ngram.cues import (
+    CUE_COUNT,
+    NO_TABLE,
+    SCORES,
+    TABLE_SHAPE,
+    Passages,
+    ScoreTable,
+    Singles,
+    passages_of,
+    scores_of,
+)
+from classifiers.ml.ngram.reading import Reading
+from classifiers.ml.text.strings import Codes, Floats, Indices
 
 # After the categories' log-odds comes what the context adds to those of the n-gram tables, or takes from them.
 CONTEXT = len(CATEGORIES)
@@ -27,44 +36,10 @@ class Harm(NamedTuple):
     score_weights: Singles  # The same for each n-gram score, and last the bias.
     output_weights: Singles  # For each output, its weights on the hidden layer, then on the scores, then its bias.
     # What a site's own labels add to each category's log-odds.
-    local: ScoreTable | None = None
-
-    def log_odds(self, reading: Reading, comments: Indices) -> Singles:
-        """For each comment, each output at its highest passage."""
-        passages = passages_of(reading, comments, self.language)
-        outputs = self._outputs(reading, passages)
-        return outputs if len(outputs) == len(comments) else _highest(outputs, passages.owners, len(comments))
-
-    def pushes(self, reading: Reading) -> Singles:
-        """For each word of a reading of one comment, how far each output falls without it in its highest passage."""
-        passages = passages_of(reading, np.zeros(1, np.int64), self.language)
-        outputs = self._outputs(reading, passages)
-        pushes, highest = np.zeros((len(reading.word_ids), OUTPUTS), np.float32), outputs.argmax(axis=0)
-        for passage in set(highest.tolist()):
-            places = np.arange(*passages.places[passage])
-            copies = reading.of_places(np.tile(places, len(places)), len(places) * np.arange(len(places) + 1))
-            copies.word_ids[:: len(places) + 1] = UNREAD
-            copies.states[:: len(places) + 1] = WHOLE
-            falls = outputs[passage] - self.log_odds(copies, np.arange(len(places)))
-            pushes[places] += falls * (highest == passage)
-        return pushes
-
-    def _outputs(self, reading: Reading, passages: Passages) -> Singles:
-        outputs = _forward(
-            self.cue_weights,
-            self.cue_unit,
-            self.score_weights,
-            self.output_weights,
-            passages.cues,
-            passages.bounds,
-            self.table.scores(reading, passages),
-        )
-        if self.local:
-            outputs[:, :CONTEXT] += self.local.scores(reading, passages)
-        return outputs
+    local: ScoreTable = NO_TABLE
 
     def arrays(self) -> dict[str, Any]:
-        tables = [table for table in (self.table, self.local) if table]
+        tables = [table for table in (self.table, self.local) if len(table.values)]
         fields = {name: value for name, value in self._asdict().items() if name not in ("table", "local")}
         fields |= {"values": [table.values.T for table in tables], "units": [table.units for table in tables]}
         return {f"harm_{name}": value for name, value in fields.items()}
@@ -85,6 +60,31 @@ class Harm(NamedTuple):
         return cls(language, table, cues, float(stored["harm_cue_unit"]), scores, outputs, *local)
 
 
+@chain
+def harm_log_odds(harm: Harm, reading: Reading, comments: Indices) -> Floats:
+    """For each comment, each output at its highest passage."""
+    passages = passages_of(reading, comments, harm.language)
+    return _highest(passage_log_odds(harm, reading, passages), passages.owners, len(comments))
+
+
+@chain
+def passage_log_odds(harm: Harm, reading: Reading, passages: Passages) -> Singles:
+    scores = scores_of(harm.table, reading, passages)
+    outputs = _forward(
+        harm.cue_weights, harm.cue_unit, harm.score_weights, harm.output_weights, passages.cues, passages.bounds, scores
+    )
+    if len(harm.local.values):
+        _add(outputs, scores_of(harm.local, reading, passages))
+    return outputs
+
+
+@helper
+def _add(outputs: Singles, scores: Singles) -> None:
+    for passage in range(len(scores)):
+        for category in range(CONTEXT):
+            outputs[passage, category] += scores[passage, category]
+
+
 @kernel
 def _forward(
     cue_weights: NDArray[np.int8],
@@ -95,31 +95,46 @@ def _forward(
     bounds: Indices,
     scores: Singles,
 ) -> Singles:
-    width = cue_weights.shape[1]
+    width, unit_size = cue_weights.shape[1], np.float32(cue_unit)
     outputs = np.empty((len(scores), OUTPUTS), np.float32)
-    steps, layer = np.empty(width, np.int32), np.ones(width + SCORES + 1, np.float32)
+    steps, hidden = np.empty(width, np.int32), np.empty(width, np.float32)
     for passage in range(len(scores)):
+        _add_cues(cue_weights, cues, bounds[passage], bounds[passage + 1], steps)
         for unit in range(width):
-            steps[unit] = 0
-        for index in range(bounds[passage], bounds[passage + 1]):
-            cue = cues[index]
-            for unit in range(width):
-                steps[unit] += cue_weights[cue, unit]
-        for unit in range(width):
-            layer[unit] = np.float32(steps[unit]) * np.float32(cue_unit) + score_weights[SCORES, unit]
-        for column in range(SCORES):
-            layer[width + column] = score = scores[passage, column]
-            for unit in range(width):
-                layer[unit] += score * score_weights[column, unit]
-        for unit in range(width):
-            layer[unit] = max(layer[unit], np.float32(0))
+            total = np.float32(steps[unit]) * unit_size + score_weights[SCORES, unit]
+            for column in range(SCORES):
+                total += scores[passage, column] * score_weights[column, unit]
+            hidden[unit] = max(total, np.float32(0))
         for output in range(OUTPUTS):
-            total = np.float32(0)
-            for unit in range(len(layer)):
-                total += layer[unit] * output_weights[output, unit]
+            total = output_weights[output, width + SCORES]
+            for unit in range(width):
+                total += hidden[unit] * output_weights[output, unit]
+            for column in range(SCORES):
+                total += scores[passage, column] * output_weights[output, width + column]
             outputs[passage, output] = total
     return outputs
 
 
-def _highest(outputs: Singles, owners: Indices, comments: int) -> Singles:
-    return np.maximum.reduceat(outputs, np.searchsorted(owners, np.arange(comments)))
+@helper
+def _add_cues(weights: NDArray[np.int8], cues: Codes, start: int, end: int, steps: Codes) -> None:
+    """Four at a time, which spares three writes in four."""
+    for unit in range(len(steps)):
+        steps[unit] = 0
+    fours_end = end - (end - start) % 4
+    for index in range(start, fours_end, 4):
+        a, b, c, d = cues[index], cues[index + 1], cues[index + 2], cues[index + 3]
+        for unit in range(len(steps)):
+            steps[unit] += np.int16(weights[a, unit]) + weights[b, unit] + weights[c, unit] + weights[d, unit]
+    for index in range(fours_end, end):
+        a = cues[index]
+        for unit in range(len(steps)):
+            steps[unit] += weights[a, unit]
+
+
+@kernel
+def _highest(outputs: Singles, owners: Indices, comments: int) -> Floats:
+    highest = np.full((comments, OUTPUTS), -np.inf)
+    for passage in range(len(owners)):
+        for output in range(OUTPUTS):
+            highest[owners[passage], output] = max(highest[owners[passage], output], outputs[passage, output])
+    return highest

@@ -6,10 +6,11 @@ import numpy as np
 
 from classifiers.ml.ngram.calibration import PADDED_IMPORTANCE, Prior, fit_logistic, grouped_folds, with_padded_copies
 from classifiers.ml.ngram.reading import Reading
-from classifiers.ml.ngram.weights import FINDINGS, Floats, Table, Weights
+from classifiers.ml.ngram.tables import FINDINGS, Tables, findings_of
+from classifiers.ml.ngram.weights import Weights
 from classifiers.ml.scale import logistic
 from classifiers.ml.shipped import seen_by_starter
-from classifiers.ml.text.strings import Indices
+from classifiers.ml.text.strings import Floats, Indices
 
 FOLDS = 5
 # Folds are held out until they hold this many comments, which is plenty for a few coefficients.
@@ -40,12 +41,12 @@ class HeldOut:
                 self.counted = unseen
         self.labels = labels[rows[self.counted]]
 
-    def weigh(self, tables: Sequence[Table]) -> tuple[Floats, Floats]:
+    def weigh(self, tables: Sequence[Tables]) -> tuple[Floats, Floats]:
         """From a table for each fold: the coefficients, in the prior's order, and the held-out probabilities."""
         blocks = []
         for table, copies in zip(tables, self.copies, strict=True):
             every = np.arange(len(copies.comment_bounds) - 1)
-            columns = [table.findings(copies, every), np.ones(len(every))]
+            columns = [findings_of(table, copies, every)[:, 0], np.ones(len(every))]
             if self.starter:
                 columns.append(self.starter.log_odds(copies, every))
             blocks.append(np.column_stack(columns).reshape(2, len(every) // 2, -1))

@@ -1,25 +1,90 @@
 """Joins a model's probability of offence and the harm network's findings into a score and categories."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
 from classifiers.ml.categories import CATEGORIES
-from classifiers.ml.ngram.cues import Singles
-from classifiers.ml.ngram.weights import Floats
-from classifiers.ml.scale import STEEPNESS, logistic
+from classifiers.ml.kernels import chain, helper, kernel
+from classifiers.ml.ngram.harm import CONTEXT, harm_log_odds
+from classifiers.ml.ngram.reading import Reader, Reading, read_strings
+from classifiers.ml.ngram.router import Router, route
+from classifiers.ml.ngram.weights import Weights, log_odds_in_context
+from classifiers.ml.scale import LARGEST_EXPONENT, STEEPNESS
+from classifiers.ml.text.strings import Codes, Floats, Indices, Strings
 
 INSULT, PERSONAL_DATA = CATEGORIES.index("insult"), CATEGORIES.index("personal_data")
 # Threats, hate and sexual harassment, which need no rude word.
 GRAVE = slice(0, INSULT)
+# A judged comment has its categories, and then its score.
+SCORE = len(CATEGORIES)
 
 
-def judge(over_threshold: Floats, harm: Singles) -> Floats:
-    """A row for each comment, on the one scale: its categories, and last its score.
+class Models(NamedTuple):
+    """All that scoring reads."""
 
-    `over_threshold` is how far a model's log-odds of offence lie above those of its threshold.
-    """
-    judged = harm.astype(np.float64)
-    abuse, grave = STEEPNESS * over_threshold, judged[:, GRAVE].max(axis=1)
-    # Abuse that no graver category accounts for is an insult.
-    judged[:, INSULT] = np.where(grave >= 0, np.minimum(abuse, judged[:, INSULT]), abuse)
-    judged[:, -1] = np.maximum(abuse, grave)
-    return logistic(judged)
+    reader: Reader
+    router: Router
+    weights: tuple[Weights, ...]  # For each language, with a harm network.
+
+
+@kernel
+def route_and_judge(
+    box: list[Models], codes: Codes, bounds: Indices, given: Indices, expected: int
+) -> tuple[Indices, Floats]:
+    """All of scoring in one call, since a call from Python costs as much as a short comment does."""
+    models = box[0]
+    reading = read_strings(Strings(codes, bounds), models.reader)
+    routes = route(models.router, reading, models.reader.characters, given, expected)
+    judged = np.empty((len(routes), SCORE + 1))
+    for language in range(len(models.weights)):
+        comments = _nearest_to(routes, language)
+        if len(comments):
+            over_threshold, harm = findings(models.weights[language], reading, comments)
+            _put_rows(judged, comments, judge(over_threshold, harm))
+    return routes, judged
+
+
+@chain
+def findings(weights: Weights, reading: Reading, comments: Indices) -> tuple[Floats, Floats]:
+    """How far each comment's log-odds of offence lie above the threshold's, and the harm network's log-odds."""
+    harm = harm_log_odds(weights.harm, reading, comments)  # type: ignore[arg-type]
+    log_odds = log_odds_in_context(weights, reading, comments, harm[:, CONTEXT])
+    return log_odds - math.log(weights.threshold / (1 - weights.threshold)), harm
+
+
+@kernel
+def judge(over_threshold: Floats, harm: Floats) -> Floats:
+    """A row for each comment, on the one scale."""
+    judged = np.empty((len(harm), SCORE + 1))
+    for comment in range(len(harm)):
+        abuse, grave = STEEPNESS * over_threshold[comment], -np.inf
+        for category in range(SCORE):
+            judged[comment, category] = _logistic(harm[comment, category])
+            grave = max(grave, harm[comment, category]) if category < INSULT else grave
+        # Abuse that no graver category accounts for is an insult.
+        judged[comment, INSULT] = _logistic(min(abuse, harm[comment, INSULT]) if grave >= 0 else abuse)
+        judged[comment, SCORE] = _logistic(max(abuse, grave))
+    return judged
+
+
+@helper
+def _logistic(log_odds: float) -> float:
+    return 1 / (1 + math.exp(min(-log_odds, LARGEST_EXPONENT)))
+
+
+@kernel
+def _nearest_to(routes: Indices, language: int) -> Indices:
+    comments, count = np.empty(len(routes), np.int64), 0
+    for comment in range(len(routes)):
+        comments[count] = comment
+        count += int(routes[comment, 1] == language)
+    return comments[:count]
+
+
+@helper
+def _put_rows(judged: Floats, comments: Indices, rows: Floats) -> None:
+    for row in range(len(comments)):
+        for column in range(SCORE + 1):
+            judged[comments[row], column] = rows[row, column]

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classifiers.ml.base import ModelError
 from classifiers.ml.categories import CATEGORIES, OFFENSIVE, UNSAID
+from classifiers.ml.errors import ModelError
 from classifiers.ml.ngram.cues import TABLE_SHAPE, ScoreTable, narrowed
-from classifiers.ml.ngram.harm import Harm
+from classifiers.ml.ngram.harm import Harm, harm_log_odds
 from classifiers.ml.ngram.reading import Reading
 from classifiers.ml.ngram.table_training import fit_columns
 from classifiers.ml.text.strings import Indices
@@ -28,7 +28,7 @@ def answers_of(labels: Indices, categories: ArrayLike | None) -> Indices:
 
 def taught(harm: Harm, reading: Reading, answers: Indices, seed: int) -> Harm:
     """Only the network's mistakes move any weight, so a category with no labels stays as it was shipped."""
-    expected = harm.log_odds(reading, np.arange(len(answers))).astype(np.float64)[:, : len(CATEGORIES)]
+    expected = harm_log_odds(harm, reading, np.arange(len(answers)))[:, : len(CATEGORIES)]
     said = answers != UNSAID
     surprising = said & ((2 * answers - 1) * expected < EXPECTED)
     telling = surprising.any(axis=1) | (answers == 1).any(axis=1)

@@ -1,22 +1,23 @@
 """Trains on a site's own labels, alone or on top of a starter."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from classifiers.ml.base import Listener, ModelError, Progress
+from classifiers.ml.base import Listener, Progress
 from classifiers.ml.categories import UNSAID
+from classifiers.ml.errors import ModelError
 from classifiers.ml.kernels import compile_from_now
 from classifiers.ml.ngram.calibration import choose_threshold
 from classifiers.ml.ngram.held_out import HeldOut
 from classifiers.ml.ngram.local_categories import answers_of, taught
 from classifiers.ml.ngram.reading import UNREAD, read
 from classifiers.ml.ngram.table_training import fit_columns
-from classifiers.ml.ngram.weights import FINDINGS, Floats, Table, Weights
-from classifiers.ml.text.strings import Indices
+from classifiers.ml.ngram.tables import FINDINGS, Tables
+from classifiers.ml.ngram.weights import Weights
+from classifiers.ml.text.strings import Floats, Indices
 
 EVENNESS = 0.15
 # An unlabelled comment teaches where the model is this sure of it, and for less than a labelled one.
@@ -58,7 +59,7 @@ def train(
     # Each fold's table is taught without that fold, and the last, which is kept, with everything.
     lessons = [*(np.setdiff1d(labelled, fold) for fold in held_out.folds), labelled]
 
-    def fit_table(rows: Indices, guesser: Weights | None) -> Table:
+    def fit_table(rows: Indices, guesser: Weights | None) -> Tables:
         guesses = guesser.probability(reading, stream) if guesser else np.full(len(stream), 0.5)
         sure = stream[np.maximum(guesses, 1 - guesses) > SURE]
         columns, _ = fit_columns(
@@ -70,7 +71,7 @@ def train(
             seed=seed,
             importance=np.repeat([1, GUESS_IMPORTANCE], [len(all_texts), len(stream)]),
         )
-        return Table.rounded(columns)
+        return Tables.rounded(columns)
 
     # The guesses come from models that know the labels, or they would unteach the site's own insults.
     stages = ["Learning from the labels", "Learning from unlabelled comments"][: 2 if len(stream) else 1]
@@ -86,21 +87,20 @@ def train(
     threshold = choose_threshold(np.concatenate([scores, models[-1].probability(reading, stream)]))
     harm = taught(starter.harm, reading, answers, seed) if starter and starter.harm else None
     report(Progress(1.0, "Trained"))
-    return replace(models[-1], threshold=threshold, harm=harm)
+    return models[-1]._replace(threshold=threshold, harm=harm)
 
 
-def _joined(table: Table, starter: Weights | None, fitted: Floats) -> Weights:
+def _joined(table: Tables, starter: Weights | None, fitted: Floats) -> Weights:
     """The result holds the starter's tables, so that shipping new starters cannot shift its scores."""
-    local = Weights((table,), fitted[None, :FINDINGS], float(fitted[FINDINGS]), threshold=0.5)
+    local = Weights(table, fitted[None, :FINDINGS], float(fitted[FINDINGS]), threshold=0.5)
     if starter is None:
         return local
     trust = float(fitted[-1])
-    return replace(
-        local,
-        tables=local.tables + starter.tables,
+    return local._replace(
+        tables=table.beside(starter.tables),
         coefficients=np.vstack([local.coefficients, trust * starter.coefficients]),
         bias=local.bias + trust * starter.bias,
-        backstop=starter.backstop and starter.backstop._replace(least=trust * starter.backstop.least),
+        backstop=starter.backstop._replace(least=trust * starter.backstop.least),
         harm=starter.harm,
         context_share=trust * starter.context_share,
     )

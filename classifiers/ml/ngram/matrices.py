@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifiers.ml.ngram.reading import BUCKETS, UNREAD, Reading
+from classifiers.ml.ngram.ngrams import BUCKETS
+from classifiers.ml.ngram.reading import UNREAD, Reading
 
 
 def comments_by_words(reading: Reading) -> csr_array:

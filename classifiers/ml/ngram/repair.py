@@ -6,11 +6,12 @@ The repairs are one beam search under a model of which letter follows which.
 
 import functools
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import helper, kernel
+from classifiers.ml.kernels import chain, helper, kernel
 from classifiers.ml.text.rows import STAR
 from classifiers.ml.text.strings import ERASED, Codes, Indices, Strings
 from classifiers.ml.text.words import BLURRED, GLUED, Words
@@ -31,35 +32,47 @@ FEWEST_MASKING_STARS = 2
 COST, CONTEXT, PARENT, CODE, OPENS_WORD = range(5)
 
 
+class LetterModel(NamedTuple):
+    costs: NDArray[np.uint16]
+    obscenities: Codes  # Commonest first, as rows padded with zeros.
+
+
 @functools.cache
-def letter_model() -> tuple[NDArray[np.uint16], Codes]:
-    """The costs, and the obscene words, commonest first, as rows padded with zeros."""
+def letter_model() -> LetterModel:
     with np.load(LETTERS_FILE) as stored:
-        return stored["costs"], stored["obscenities"]
+        return LetterModel(stored["costs"], stored["obscenities"])
 
 
-def repair(words: Words) -> Words:
+@chain
+def repair(words: Words, model: LetterModel) -> Words:
     """The words' letters are mended in place."""
     if not words.damaged:
         return words
-    codes, bounds = words.strings
-    cuts = _mend(codes, bounds, words.states, *letter_model())
+    return _cut(words, _mend(words.strings.codes, words.strings.bounds, words.states, model.costs, model.obscenities))
+
+
+@kernel
+def _cut(words: Words, cuts: Indices) -> Words:
     if not len(cuts):
         return words
-    owners = np.searchsorted(bounds, cuts) - 1
-    starts, ends = words.spans.T
-    # Spaced letters lie evenly in the original.
-    share = (cuts - bounds[owners]) / (bounds[owners + 1] - bounds[owners])
-    places = starts[owners] + np.rint(share * (ends[owners] - starts[owners] + 1)).astype(np.int32)
-    return Words(
-        Strings(codes, np.insert(bounds, owners + 1, cuts)),
-        words.comment_bounds + np.searchsorted(owners, words.comment_bounds),
-        np.column_stack([np.insert(starts, owners + 1, places), np.insert(ends, owners, places - 1)]),
-        np.insert(words.states, owners, GLUED),
-        np.insert(words.marks, owners, 0),
-        damaged=0,
-        links=words.links,
-    )
+    (codes, bounds), count = words.strings, len(words.states) + len(cuts)
+    out_bounds, comment_bounds = np.zeros(count + 1, np.int64), np.zeros(len(words.comment_bounds), np.int64)
+    spans, states, marks = np.empty((count, 2), np.int32), np.empty(count, np.uint8), np.empty(count, np.uint8)
+    done = 0
+    for comment in range(len(comment_bounds) - 1):
+        for word in range(words.comment_bounds[comment], words.comment_bounds[comment + 1]):
+            first, last, start, end = bounds[word], bounds[word + 1], words.spans[word, 0], words.spans[word, 1]
+            spans[word + done, 0] = start
+            while done < len(cuts) and cuts[done] < last:
+                # Spaced letters lie evenly in the original.
+                place, piece = start + round((cuts[done] - first) / (last - first) * (end - start + 1)), word + done
+                out_bounds[piece + 1], states[piece], marks[piece] = cuts[done], GLUED, 0
+                spans[piece, 1], spans[piece + 1, 0] = place - 1, place
+                done += 1
+            out_bounds[word + done + 1], spans[word + done, 1] = last, end
+            states[word + done], marks[word + done] = words.states[word], words.marks[word]
+        comment_bounds[comment + 1] = words.comment_bounds[comment + 1] + done
+    return Words(Strings(codes, out_bounds), comment_bounds, spans, states, marks, words.damaged, words.links)
 
 
 @helper
@@ -88,7 +101,9 @@ def _mend(
     """Overwrite the stars and erased places, and return the places in `codes` where a glued word should be cut."""
     cuts, count = np.empty(len(codes), np.int64), 0
     trail = np.empty((0, BEAM, 5), np.int64)
-    for word in np.flatnonzero(states >= BLURRED):
+    for word in range(len(states)):
+        if states[word] < BLURRED:
+            continue
         start, length = bounds[word], bounds[word + 1] - bounds[word]
         letters = codes[start : start + length]
         if len(trail) <= length:

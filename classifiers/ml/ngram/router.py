@@ -4,23 +4,24 @@ Script decides where it can. Otherwise each word is weighed by naive Bayes on it
 taken as a mix of words: a Tamil comment may be half English, but an English one holds little Tamil.
 """
 
-from collections.abc import Sequence
+import math
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import helper, kernel, prefetch
+from classifiers.ml.kernels import chain, helper, kernel
 from classifiers.ml.languages import LANGUAGES, OTHER
-from classifiers.ml.ngram.reading import UNREAD, Buckets, Reading, ahead_of
-from classifiers.ml.ngram.weights import Floats
-from classifiers.ml.text.characters import FOREIGN, KIND_MASK, LATIN, LOOKALIKE, TABLE_SIZE, character_table
-from classifiers.ml.text.strings import Codes, Indices
+from classifiers.ml.ngram.reading import UNREAD, Reading
+from classifiers.ml.ngram.sums import word_sums, words_in
+from classifiers.ml.text.characters import FOREIGN, KIND_MASK, LATIN, LOOKALIKE, TABLE_SIZE
+from classifiers.ml.text.strings import Codes, Floats, Indices, Strings
 
 ROUTES = (*LANGUAGES, OTHER)
 ROUTE_COUNT = len(ROUTES)
 ENGLISH, UNCOVERED = ROUTES.index("en"), ROUTES.index(OTHER)
+UNDECIDED = -1
 SCRIPT_BLOCKS = {"ta": 0x0B80, "ml": 0x0D00}
 ROUTE_OF_BLOCK = np.full(TABLE_SIZE >> 7, UNCOVERED)
 ROUTE_OF_BLOCK[[start >> 7 for start in SCRIPT_BLOCKS.values()]] = list(map(ROUTES.index, SCRIPT_BLOCKS))
@@ -31,6 +32,7 @@ COVERED_SCRIPT_SHARE, FOREIGN_SCRIPT_SHARE = 0.15, 0.34
 FEWEST_FOREIGN_WORDS = 2
 # The log-odds that a language gains where a site expects it.
 EXPECTED_LEAD = 2.0
+TINY = 1e-60
 
 
 class Router(NamedTuple):
@@ -38,20 +40,6 @@ class Router(NamedTuple):
     unit: float
     mixes: Floats  # For each route, the share of its comments' words that come from each language.
     priors: Floats
-
-    def route(self, reading: Reading, expected: Sequence[int] = ()) -> tuple[Indices, Indices]:
-        """Each comment's place in ROUTES, and that of the nearest covered language."""
-        priors = self.priors + EXPECTED_LEAD * np.isin(range(ROUTE_COUNT), expected) if expected else self.priors
-        languages = _word_languages(self.evidence, self.unit, *reading.ngrams)
-        return _route(
-            languages,
-            self.mixes,
-            priors,
-            character_table(),
-            *reading.vocabulary,
-            reading.word_ids,
-            reading.comment_bounds,
-        )
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, evidence=self.evidence, unit=self.unit, mixes=self.mixes, priors=self.priors)
@@ -62,95 +50,136 @@ class Router(NamedTuple):
             return cls(stored["evidence"], float(stored["unit"]), stored["mixes"], stored["priors"])
 
 
+@chain
+def route(router: Router, reading: Reading, characters: Indices, given: Indices, expected: int) -> Indices:
+    """A row for each comment: its place in ROUTES, and that of the nearest covered language.
+
+    `given` overrides the first comments' places where it is not UNDECIDED. `expected` has a bit for each place.
+    """
+    word_ids, bounds = reading.word_ids, reading.comment_bounds
+    letters = _letters_by_script(reading.vocabulary, characters)
+    routes, undecided = _by_script(letters, word_ids, bounds, given)
+    if len(undecided):
+        words = words_in(word_ids, bounds, undecided, len(letters))
+        steps = word_sums(router.evidence, reading.ngrams, words)
+        fits = _fits(steps, router.unit, router.mixes, reading.ngrams.bounds, letters, words)
+        _by_words(fits, letters, router.priors, expected, word_ids, bounds, undecided, routes)
+    return routes
+
+
 @kernel
-def _word_languages(evidence: NDArray[np.int8], unit: float, ngrams: Buckets, bounds: Indices) -> Floats:
-    """Each distinct word's likelihood under each language, relative to the likeliest."""
-    likelihoods = np.empty((len(bounds) - 1, ROUTE_COUNT))
-    for word in range(len(bounds) - 1):
-        # A word's n-grams overlap, so their evidence grows more slowly than their number.
-        scale = unit / np.sqrt(bounds[word + 1] - bounds[word] + 1)
-        tamil = malayalam = english = other = 0
+def _letters_by_script(vocabulary: Strings, characters: Indices) -> Codes:
+    """Roman letters are counted under ENGLISH, and those of every uncovered script under UNCOVERED."""
+    codes, bounds = vocabulary
+    letters = np.zeros((len(bounds) - 1, ROUTE_COUNT), np.int32)
+    for word in range(len(letters)):
+        roman = 0
         for index in range(bounds[word], bounds[word + 1]):
-            prefetch(evidence, ahead_of(ngrams, index))
-            row = evidence[ngrams[index]]
-            tamil, malayalam = tamil + int(row[0]), malayalam + int(row[1])
-            english, other = english + int(row[2]), other + int(row[3])
-        steps = (tamil, malayalam, english, other)
-        best = max(steps)
-        for route in range(ROUTE_COUNT):
-            likelihoods[word, route] = np.exp((steps[route] - best) * scale)
-    return likelihoods
+            code = codes[index]
+            kind = characters[code] & KIND_MASK if code < TABLE_SIZE else FOREIGN
+            roman += int(kind == LATIN)
+            if kind >= LOOKALIKE:
+                letters[word, ROUTE_OF_BLOCK[code >> 7] if code < TABLE_SIZE else UNCOVERED] += 1
+        letters[word, ENGLISH] = roman
+    return letters
 
 
 @kernel
-def _route(
-    languages: Floats,
-    mixes: Floats,
-    priors: Floats,
-    characters: Indices,
-    codes: Codes,
-    bounds: Indices,
-    word_ids: Indices,
-    comment_bounds: Indices,
-) -> tuple[Indices, Indices]:
-    # Roman letters are counted under ENGLISH, and those of every uncovered script under UNCOVERED.
-    letters = np.zeros((len(languages), ROUTE_COUNT), np.int32)
-    fits = np.zeros((len(languages), ROUTE_COUNT))
-    for word in range(len(languages)):
-        for code in codes[bounds[word] : bounds[word + 1]]:
-            kind = characters[code] & KIND_MASK if code < TABLE_SIZE else FOREIGN
-            if kind == LATIN:
-                letters[word, ENGLISH] += 1
-            elif kind >= LOOKALIKE:
-                letters[word, ROUTE_OF_BLOCK[code >> 7] if code < TABLE_SIZE else UNCOVERED] += 1
-        if _total(letters[word]):
-            for route in range(ROUTE_COUNT):
-                likelihood = 0.0
-                for language in range(ROUTE_COUNT):
-                    likelihood += mixes[route, language] * languages[word, language]
-                fits[word, route] = np.log(likelihood)
-
-    routes, nearest = np.empty((2, len(comment_bounds) - 1), np.int64)
-    fit, written = np.empty(ROUTE_COUNT), np.empty(ROUTE_COUNT, np.int32)
+def _by_script(letters: Codes, word_ids: Indices, comment_bounds: Indices, given: Indices) -> tuple[Indices, Indices]:
+    """The routes as far as they are given or shown by script, and the comments that are left UNDECIDED."""
+    routes, written = np.empty((len(comment_bounds) - 1, 2), np.int64), np.empty(ROUTE_COUNT, np.int64)
+    undecided, count = np.empty(len(routes), np.int64), 0
     for comment in range(len(routes)):
-        roman_words = 0
-        for route in range(ROUTE_COUNT):
-            fit[route], written[route] = priors[route], 0
+        for script in range(ROUTE_COUNT):
+            written[script] = 0
         for place in range(comment_bounds[comment], comment_bounds[comment + 1]):
-            word = word_ids[place]
-            if word != UNREAD:
-                roman_words += int(letters[word, ENGLISH] > 1)
-                for route in range(ROUTE_COUNT):
-                    fit[route] += fits[word, route]
-                    written[route] += letters[word, route]
-        routes[comment], nearest[comment] = _decide(fit, written, roman_words)
-    return routes, nearest
+            if word_ids[place] != UNREAD:
+                for script in range(ROUTE_COUNT):
+                    written[script] += letters[word_ids[place], script]
+        shown, nearest = _shown_by(written)
+        if comment < len(given) and given[comment] != UNDECIDED:
+            shown, nearest = given[comment], nearest if given[comment] == UNCOVERED else given[comment]
+        routes[comment, 0], routes[comment, 1], undecided[count] = shown, nearest, comment
+        count += int(nearest == UNDECIDED)
+    return routes, undecided[:count]
 
 
 @helper
-def _total(letters: Codes) -> int:
+def _shown_by(written: Indices) -> tuple[int, int]:
+    script, letters = 0, _total(written)
+    for other in range(UNCOVERED):
+        if other != ENGLISH and written[other] > written[script]:
+            script = other
+    if not letters:
+        return ENGLISH, ENGLISH
+    nearest = script if written[script] > COVERED_SCRIPT_SHARE * letters else UNDECIDED
+    return UNCOVERED if written[UNCOVERED] > FOREIGN_SCRIPT_SHARE * letters else nearest, nearest
+
+
+@helper
+def _total(letters: Codes | Indices) -> int:
     total = 0
-    for count in letters:
-        total += count
+    for script in range(ROUTE_COUNT):
+        total += letters[script]
     return total
 
 
+@kernel
+def _fits(steps: Codes, unit: float, mixes: Floats, ngram_bounds: Indices, letters: Codes, words: Indices) -> Floats:
+    """Each word's likelihood in a comment of each route, relative to that under its likeliest language."""
+    fits = np.empty((len(steps), ROUTE_COUNT))
+    for word in words:
+        # A word's n-grams overlap, so their evidence grows more slowly than their number.
+        scale = unit / math.sqrt(ngram_bounds[word + 1] - ngram_bounds[word] + 1) if _total(letters[word]) else 0.0
+        best = steps[word, 0]
+        for language in range(ROUTE_COUNT):
+            best, fits[word, language] = max(best, steps[word, language]), 0
+        for language in range(ROUTE_COUNT):
+            likelihood = math.exp(np.float32((steps[word, language] - best) * scale))
+            for place in range(ROUTE_COUNT):
+                fits[word, place] += mixes[place, language] * likelihood if scale else 1 / ROUTE_COUNT
+    return fits
+
+
+@kernel
+def _by_words(
+    fits: Floats,
+    letters: Codes,
+    priors: Floats,
+    expected: int,
+    word_ids: Indices,
+    comment_bounds: Indices,
+    comments: Indices,
+    routes: Indices,
+) -> None:
+    odds, fit = np.empty(ROUTE_COUNT), np.empty(ROUTE_COUNT)
+    for place in range(ROUTE_COUNT):
+        odds[place] = math.exp(priors[place] + EXPECTED_LEAD * (expected >> place & 1))
+    for comment in comments:
+        for place in range(ROUTE_COUNT):
+            fit[place] = odds[place]
+        roman_words = _multiply(fit, fits, letters, word_ids[comment_bounds[comment] : comment_bounds[comment + 1]])
+        nearest = 0
+        for place in range(UNCOVERED):
+            nearest = place if fit[place] > fit[nearest] else nearest
+        if routes[comment, 0] == UNDECIDED:
+            foreign = roman_words >= FEWEST_FOREIGN_WORDS and fit[UNCOVERED] > fit[nearest]
+            routes[comment, 0] = UNCOVERED if foreign else nearest
+        routes[comment, 1] = nearest
+
+
 @helper
-def _decide(fit: Floats, written: Codes, roman_words: int) -> tuple[int, int]:
-    nearest = script = 0
-    for route in range(UNCOVERED):
-        if fit[route] > fit[nearest]:
-            nearest = route
-        if route != ENGLISH and written[route] > written[script]:
-            script = route
-    letters = _total(written)
-    if not letters:
-        return ENGLISH, ENGLISH
-    by_script = written[script] > COVERED_SCRIPT_SHARE * letters
-    if by_script:
-        nearest = script
-    if written[UNCOVERED] > FOREIGN_SCRIPT_SHARE * letters:
-        return UNCOVERED, nearest
-    if not by_script and roman_words >= FEWEST_FOREIGN_WORDS and fit[UNCOVERED] > fit[nearest]:
-        return UNCOVERED, nearest
-    return nearest, nearest
+def _multiply(fit: Floats, fits: Floats, letters: Codes, words: Indices) -> int:
+    """Multiply `fit` by each word's, and count the Roman words."""
+    roman_words = 0
+    for word in words:
+        if word != UNREAD:
+            roman_words += int(letters[word, ENGLISH] > 1)
+            best = 0.0
+            for place in range(ROUTE_COUNT):
+                fit[place] *= fits[word, place]
+                best = max(best, fit[place])
+            if best < TINY:  # Or a long comment's product would end at 0.
+                for place in range(ROUTE_COUNT):
+                    fit[place] = max(fit[place] / best, TINY * TINY)
+    return roman_words

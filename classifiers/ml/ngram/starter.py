@@ -1,12 +1,12 @@
 """The model that ships with Muram, as an estimator."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 from numpy.typing import ArrayLike
 
-from classifiers.ml.base import Listener, ModelError, Progress, Validation
+from classifiers.ml.base import Listener, Progress, Validation
+from classifiers.ml.errors import ModelError
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.ngram.family import NgramFamily
 from classifiers.ml.ngram.weights import Weights
@@ -48,7 +48,7 @@ class Starter(NgramFamily):
 
     @threshold_.setter
     def threshold_(self, threshold: float) -> None:
-        self.weights_ = replace(self.fitted_weights(), threshold=threshold)
+        self.weights_ = self.fitted_weights()._replace(threshold=threshold)
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

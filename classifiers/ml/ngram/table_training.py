@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.ngram.reading import BUCKETS, UNREAD, Buckets, Reading
-from classifiers.ml.ngram.weights import BASE_MASS, Floats
-from classifiers.ml.text.strings import Codes, Indices
+from classifiers.ml.ngram.ngrams import BUCKETS, Buckets
+from classifiers.ml.ngram.reading import UNREAD, Reading
+from classifiers.ml.ngram.tables import BASE_MASS
+from classifiers.ml.text.strings import Codes, Floats, Indices
 
 Columns = NDArray[np.float32]
 

@@ -5,7 +5,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.papers import runtime
 from classifiers.ml.registry import REVISIONS
 

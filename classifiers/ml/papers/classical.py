@@ -9,7 +9,8 @@ import numpy as np
 import skops.io
 from numpy.typing import ArrayLike, NDArray
 
-from classifiers.ml.base import Listener, ModelError, Progress, TextClassifier, Validation
+from classifiers.ml.base import Listener, Progress, TextClassifier, Validation
+from classifiers.ml.errors import ModelError
 from classifiers.ml.papers.rows import checked_labels
 
 CLASSIFIER_FILE = "classifier.skops"

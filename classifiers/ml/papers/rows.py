@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 
 VALIDATION_SHARE = 0.2
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 
 OUT_OF_MEMORY = (
     "The model ran out of memory. Lower the batch size, choose a smaller model, or give the worker more memory."

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import f1_score, log_loss
 
-from classifiers.ml.base import Listener, ModelError, Progress
+from classifiers.ml.base import Listener, Progress
+from classifiers.ml.errors import ModelError
 
 SCORING_BATCH = 64
 BATCHES_SORTED_TOGETHER = 16

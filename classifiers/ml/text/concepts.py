@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import helper, kernel, prefetch
+from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.languages import LANGUAGES
-from classifiers.ml.text.strings import Codes, Indices, Strings
+from classifiers.ml.text.strings import Indices, Strings
 
 CONCEPTS_FILE = Path(__file__).parent.with_name("starters") / "concepts.npz"
 
@@ -30,77 +30,80 @@ PLAIN_ENGLISH = 1 << len(CONCEPTS)
 ABUSIVE = BIT["insult"] | BIT["obscene"] | BIT["slur"]
 NUMBER, LONG_NUMBER, LONG_NUMBER_DIGITS = BIT["number"], BIT["long_number"], 6
 LANGUAGE_COUNT, ENGLISH = len(LANGUAGES), list(LANGUAGES).index("en")
-EDGE, TYPED_SEED, FOLDED_SEED, ENDING_SEED = 1, 0x2545F491, 0x3C6EF372, 0x5BE0CD19
+EDGE, TYPED_SEED, FOLDED_SEED, ENDING_SEED = 1, 0x2545F4914F, 0x3C6EF372FE, 0x5BE0CD1913
+# A state times the factor keeps to 63 bits, so that interpreted and compiled arithmetic agree.
+STATE_BITS, STATE_FACTOR, ROW_BITS, SIEVE_BITS = 40, 0x6A09E7, 16, 21
 ZERO, NINE = map(ord, "09")
 
 
 class Patterns(NamedTuple):
-    """A trie of stems, words and reversed endings, as an open hash table of its nodes' `follow` states."""
+    """Stems, words and reversed endings, each known by the state that `follow` reaches along its letters."""
 
-    nodes: NDArray[np.int32]  # Each slot's state, or 0, and its row of `meanings`.
+    slots: Indices  # An open hash table of states, each above its row of `meanings`.
+    sieve: NDArray[np.uint8]  # A bit for each of the states' first bits. It fits in the processor's cache.
     meanings: Indices  # For each language, a bit for each concept.
 
 
 @functools.cache
 def shipped_patterns() -> Patterns:
     with np.load(CONCEPTS_FILE) as stored:
-        return Patterns(stored["nodes"], stored["meanings"])
-
-
-def concepts_of(typed: Strings, folded: Strings) -> Indices:
-    """For each word and each language that its comment may be in, a bit for each concept."""
-    return _match(*shipped_patterns(), *typed, *folded)
+        return Patterns(*(stored[name] for name in Patterns._fields))
 
 
 @helper
 def follow(state: int, code: int) -> int:
-    return (state ^ state >> 15 ^ int(code)) * 0x9E3779B1 & 0x7FFFFFFF or 1
+    return (state ^ state >> 20 ^ int(code)) * STATE_FACTOR & (1 << STATE_BITS) - 1
 
 
 @helper
-def slot_of(nodes: NDArray[np.int32], state: int) -> int:
-    slot = state >> 9 & len(nodes) - 1
-    while nodes[slot, 0] and nodes[slot, 0] != state:
-        slot = slot + 1 & len(nodes) - 1
+def slot_of(slots: Indices, state: int) -> int:
+    slot = state >> 20 & len(slots) - 1
+    while slots[slot] and slots[slot] >> ROW_BITS != state:
+        slot = slot + 1 & len(slots) - 1
     return slot
 
 
+@helper
+def sieve_bit(state: int) -> int:
+    return state >> STATE_BITS - SIEVE_BITS
+
+
 @kernel
-def _match(
-    nodes: NDArray[np.int32], meanings: Indices, typed: Codes, bounds: Indices, folded: Codes, folded_bounds: Indices
-) -> Indices:
+def concepts_of(patterns: Patterns, typed: Strings, folded: Strings) -> Indices:
+    """For each word and each language that its comment may be in, a bit for each concept."""
+    (slots, sieve, meanings), (codes, bounds), (sounds, sound_bounds) = patterns, typed, folded
     found = np.zeros((len(bounds) - 1, LANGUAGE_COUNT), np.int64)
+    # Gathering first, and looking up afterwards, leaves the processor few branches to guess.
+    sifted, count = np.empty((2 * len(codes) + len(sounds) + 2 * len(found) + 1, 2), np.int64), 0
     for word in range(len(found)):
-        start, end, concepts = bounds[word], bounds[word + 1], found[word]
-        _walk(nodes, meanings, typed, (start, end, 1), TYPED_SEED, concepts)
-        _walk(nodes, meanings, typed, (end - 1, start - 1, -1), ENDING_SEED, concepts)
-        _walk(nodes, meanings, folded, (folded_bounds[word], folded_bounds[word + 1], 1), FOLDED_SEED, concepts)
-        digits = 0
-        for index in range(start, end):
-            digits += int(ZERO <= typed[index] <= NINE)
-        english = concepts[ENGLISH] | (LONG_NUMBER if digits >= LONG_NUMBER_DIGITS else NUMBER if digits else 0)
+        start, end = bounds[word], bounds[word + 1]
+        stem, ending, sound, digits = TYPED_SEED, ENDING_SEED, FOLDED_SEED, 0
+        for offset in range(end - start):
+            code = codes[np.uintp(start + offset)]
+            stem, ending = follow(stem, code), follow(ending, codes[np.uintp(end - 1 - offset)])
+            count = _sift(sieve, ending, word, sifted, _sift(sieve, stem, word, sifted, count))
+            digits += int(code >= ZERO) & int(code <= NINE)
+        for index in range(sound_bounds[word], sound_bounds[word + 1]):
+            sound = follow(sound, sounds[np.uintp(index)])
+            count = _sift(sieve, sound, word, sifted, count)
+        # A whole word ends in an EDGE.
+        count = _sift(sieve, follow(stem, EDGE), word, sifted, _sift(sieve, follow(sound, EDGE), word, sifted, count))
+        found[word, ENGLISH] = LONG_NUMBER if digits >= LONG_NUMBER_DIGITS else NUMBER if digits else 0
+    for place in range(count):
+        row = slots[slot_of(slots, sifted[place, 0])] & (1 << ROW_BITS) - 1
         for language in range(LANGUAGE_COUNT):
-            own = 0 if english & PLAIN_ENGLISH else concepts[language]
-            concepts[language] = (own | english) & PLAIN_ENGLISH - 1
+            found[sifted[place, 1], language] |= meanings[row, language]
+    for word in range(len(found)):
+        english = found[word, ENGLISH]
+        for language in range(LANGUAGE_COUNT):
+            own = 0 if english & PLAIN_ENGLISH else found[word, language]
+            found[word, language] = (own | english) & PLAIN_ENGLISH - 1
     return found
 
 
 @helper
-def _walk(
-    nodes: NDArray[np.int32], meanings: Indices, codes: Codes, word: tuple[int, int, int], state: int, found: Indices
-) -> None:
-    """Add the meaning of every pattern along the letters, and of the whole word, which ends in an EDGE."""
-    first, end, step = word
-    # The nodes do not depend on each other, so all can be on their way from memory at once.
-    ahead = state
-    for index in range(first, end, step):
-        ahead = follow(ahead, codes[index])
-        prefetch(nodes, ahead >> 9 & len(nodes) - 1)
-    for index in range(first, end + step, step):
-        state = follow(state, EDGE if index == end else codes[index])
-        slot = slot_of(nodes, state)
-        if not nodes[slot, 0]:
-            return
-        if nodes[slot, 1]:
-            for language in range(LANGUAGE_COUNT):
-                found[language] |= meanings[nodes[slot, 1], language]
+def _sift(sieve: NDArray[np.uint8], state: int, word: int, sifted: Indices, count: int) -> int:
+    """Keep the state if it may be a pattern's, and return how many are kept."""
+    sifted[np.uintp(count), 0], sifted[np.uintp(count), 1] = state, word
+    bit = sieve_bit(state)
+    return count + (int(sieve[bit >> 3]) >> (bit & 7) & 1)

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.text.links import TOP_LEVEL_DOMAINS
 from classifiers.ml.text.rows import COLON, DOT, SLASH
-from classifiers.ml.text.strings import Codes, Indices, Strings
+from classifiers.ml.text.strings import Codes, Strings
 from classifiers.ml.text.word_keys import LETTER_A, is_among, key_of, keys_of
-from classifiers.ml.text.words import BARE_DOMAIN, IN_LINK, WHOLE, Spans, Words
+from classifiers.ml.text.words import BARE_DOMAIN, IN_LINK, WHOLE, Words
 
 SCHEMES = keys_of("http https www")
 # This many words in a row say something. Fewer are a name, unless they are all that the comment holds.
@@ -16,23 +16,12 @@ FEWEST_READ = 3
 ZERO, NINE = map(ord, "09")
 
 
+@kernel
 def open_links(words: Words) -> Words:
     """Each link and handle is followed by its words, which are WHOLE where they say something, or else IN_LINK."""
     if not words.links:
         return words
-    found = _open(*words.strings, words.comment_bounds, words.spans, words.states, words.marks)
-    return Words(Strings(*found[:2]), *found[2:], words.damaged, words.links)
-
-
-@kernel
-def _open(
-    codes: Codes,
-    bounds: Indices,
-    comment_bounds: Indices,
-    spans: Spans,
-    states: NDArray[np.uint8],
-    marks: NDArray[np.uint8],
-) -> tuple[Codes, Indices, Indices, Spans, NDArray[np.uint8], NDArray[np.uint8]]:
+    (codes, bounds), comment_bounds, spans, states, marks, damaged, links = words
     linked = 0
     for word in range(len(states)):
         linked += (bounds[word + 1] - bounds[word]) * int(states[word] < WHOLE)
@@ -61,8 +50,8 @@ def _open(
                 start = stop + 1
         _read_runs(out_states, out_comments[comment], count)
         out_comments[comment + 1] = count
-    size = out_bounds[count]
-    return out[:size], out_bounds[: count + 1], out_comments, out_spans[:count], out_states[:count], out_marks[:count]
+    strings = Strings(out[: out_bounds[count]], out_bounds[: count + 1])
+    return Words(strings, out_comments, out_spans[:count], out_states[:count], out_marks[:count], damaged, links)
 
 
 @helper

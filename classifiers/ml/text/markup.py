@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.text.strings import Codes, Indices, Strings, encode
+from classifiers.ml.text.rows import BAR, STAR, UNDERSCORE
+from classifiers.ml.text.strings import Codes, Indices, Strings, encode, replaced, strings_of
 
 INLINE_TAGS = "a abbr b bdi bdo big cite code del em font i ins kbd mark q s small span strike strong sub sup tt u wbr"
 BLOCK_TAGS = "blockquote br div h1 h2 h3 h4 h5 h6 hr img li ol p pre table td tr ul"
@@ -30,7 +31,7 @@ REARRANGING = re.compile(r"[<\[*_~`|](?<=[^\s.,!?].)(?!br\b)|[>)*_~`|](?<!br>)(?
 FLAG_LETTERS = re.compile("[\U0001f1e6-\U0001f1ff]+")
 FIRST_FLAG_LETTER, LAST_FLAG_LETTER, OVERRIDE = 0x1F1E6, 0x1F1FF, 0x202E
 LETTER_OF_FLAG = {FIRST_FLAG_LETTER + place: ord("a") + place for place in range(26)}
-LESS, AMPERSAND, BRACKET, PARENTHESIS = map(ord, "<&](")
+LESS, AMPERSAND, BRACKET, PARENTHESIS, TILDE, BACKTICK = map(ord, "<&](~`")
 # Some exports have this in most rows.
 HANDLE_PLACEHOLDER = np.array(list(b"<handle replaced>"))
 OPENERS = np.array([chr(code) in "<&]*_~`|" for code in range(128)])
@@ -48,15 +49,16 @@ class Edit(NamedTuple):
 def as_seen(texts: Sequence[str]) -> tuple[Strings, dict[int, str]]:
     """The comments as a reader sees them, and by position the text of those that this changed."""
     comments = encode(texts)
-    changed = {at: shown for at in _may_hold_markup(*comments).tolist() if (shown := render(texts[at])) != texts[at]}
-    if changed:
-        comments = encode([changed.get(at, text) for at, text in enumerate(texts)])
-    return comments, changed
+    likely = _may_hold_markup(*comments).tolist()
+    if not likely:
+        return comments, {}
+    changed = {at: shown for at in likely if (shown := render(texts[at])) != texts[at]}
+    return replaced(comments, np.array(list(changed), np.int64), strings_of(list(changed.values()))), changed
 
 
 def render(text: str) -> str:
     for sign, step in STEPS:
-        if sign.search(text):
+        if sign(text):
             text = _applied(text, list(step(text)))
     return text
 
@@ -110,7 +112,10 @@ def _tags(text: str) -> Iterator[Edit]:
 
 def _references(text: str) -> Iterator[Edit]:
     for reference in REFERENCE.finditer(text):
-        yield Edit(*reference.span(), html.unescape(reference[0]))
+        yield Edit(*reference.span(), _unescaped(reference[0]))
+
+
+_unescaped = functools.lru_cache(256)(html.unescape)
 
 
 def _markdown_links(text: str) -> Iterator[Edit]:
@@ -159,13 +164,13 @@ def _flags() -> frozenset[str]:
 
 
 # Each step, after a quick sign of work for it.
-STEPS: tuple[tuple[re.Pattern[str], Callable[[str], Iterator[Edit]]], ...] = (
-    (TAG, _tags),
-    (MARKDOWN_LINK, _markdown_links),
-    (MARKS, _emphasis),
-    (REFERENCE, _references),
-    (OVERRIDDEN, _overrides),
-    (FLAG_LETTERS, _flag_letters),
+STEPS: tuple[tuple[Callable[[str], object], Callable[[str], Iterator[Edit]]], ...] = (
+    (lambda text: "<" in text, _tags),
+    (lambda text: "](" in text, _markdown_links),
+    (lambda text: "*" in text or "_" in text or "~" in text or "`" in text or "|" in text, _emphasis),
+    (lambda text: "&" in text, _references),
+    (lambda text: "\u202e" in text, _overrides),
+    (FLAG_LETTERS.search, _flag_letters),
 )
 
 
@@ -175,7 +180,7 @@ def _may_hold_markup(codes: Codes, bounds: Indices) -> Indices:
     found, count = np.empty(len(bounds) - 1, np.int64), 0
     for comment in range(len(found)):
         start, end = bounds[comment], bounds[comment + 1]
-        for index in range(start, end):
+        for index in range(start, end if _holds_sign(codes[start:end]) else start):
             code = codes[index]
             if (OPENERS[code] and _opens_markup(codes, index, end)) if code < 128 else _is_special(code):
                 found[count] = comment
@@ -185,8 +190,19 @@ def _may_hold_markup(codes: Codes, bounds: Indices) -> Indices:
 
 
 @helper
+def _holds_sign(codes: Codes) -> bool:
+    """With no branch, so that the processor takes many characters at once."""
+    found = False
+    for index in range(len(codes)):
+        code = codes[index]
+        found |= _is_special(code) | (code == LESS) | (code == AMPERSAND) | (code == BRACKET) | (code == STAR)
+        found |= (code == UNDERSCORE) | (code == TILDE) | (code == BACKTICK) | (code == BAR)
+    return found
+
+
+@helper
 def _is_special(code: int) -> bool:
-    return code == OVERRIDE or FIRST_FLAG_LETTER <= code <= LAST_FLAG_LETTER
+    return (code == OVERRIDE) | ((code >= FIRST_FLAG_LETTER) & (code <= LAST_FLAG_LETTER))
 
 
 @helper

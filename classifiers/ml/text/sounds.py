@@ -3,7 +3,7 @@
 import numpy as np
 
 from classifiers.ml.kernels import helper, kernel
-from classifiers.ml.text.strings import ERASED, Codes, Indices, Strings
+from classifiers.ml.text.strings import ERASED, Strings
 
 FIRST, LAST = 0x0B80, 0x0D7F
 CONSONANTS = (
@@ -42,22 +42,15 @@ SOUND[[STAR, APOSTROPHE]] = 0
 SWALLOWS_H = np.array([chr(code) in "kgcjtdpbsz" for code in range(128)])
 
 
-def spell(words: Strings) -> Strings:
-    """Everything that is not Tamil or Malayalam script passes through."""
-    return Strings(*_spell(*words))
-
-
-def fold_sounds(spelled: Strings) -> Strings:
-    return Strings(*_fold(*spelled))
-
-
 @helper
 def _role_of(code: int) -> int:
     return ROLE[code - FIRST] if FIRST <= code <= LAST else UNKNOWN
 
 
 @kernel
-def _spell(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
+def spell(words: Strings) -> Strings:
+    """Everything that is not Tamil or Malayalam script passes through."""
+    codes, bounds = words
     out = np.empty(3 * len(codes), np.int32)
     out_bounds = np.zeros(len(bounds), np.int64)
     size = 0
@@ -86,11 +79,12 @@ def _spell(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
                 out[size] = LETTER_A
                 size += 1
         out_bounds[word + 1] = size
-    return out[:size], out_bounds
+    return Strings(out[:size], out_bounds)
 
 
 @kernel
-def _fold(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
+def fold_sounds(spelled: Strings) -> Strings:
+    codes, bounds = spelled
     out = np.empty(len(codes), np.int32)
     out_bounds = np.zeros(len(bounds), np.int64)
     size = 0
@@ -117,4 +111,4 @@ def _fold(codes: Codes, bounds: Indices) -> tuple[Codes, Indices]:
         if written == SPACE and size > out_bounds[word]:
             size -= 1
         out_bounds[word + 1] = size
-    return out[:size], out_bounds
+    return Strings(out[:size], out_bounds)

@@ -16,11 +16,14 @@ from classifiers.ml.text.rows import STAR, close
 from classifiers.ml.text.strings import Codes
 
 MALAYALAM_VIRAMA = 0x0D4D
+SHORTEST_RUN = 3
 
 
 @helper
 def join_spaced_letters(chars: Codes, kinds: Codes, places: Codes, size: int) -> int:
     """Close up p.o.d.a and p o d a. Two letters are initials, unless longer words have the same gap."""
+    if _lone_letters_at_most(chars, kinds, size) < SHORTEST_RUN:
+        return size
     proven_gap = -1
     for joining in range(2):
         found = False
@@ -35,7 +38,7 @@ def join_spaced_letters(chars: Codes, kinds: Codes, places: Codes, size: int) ->
                 spaces = kinds[gap + width - 1] == BLANK
                 if count >= 4:
                     proven_gap = int(chars[gap])
-                if chars[gap] == proven_gap or count >= (4 if spaces else 3):
+                if chars[gap] == proven_gap or count >= (4 if spaces else SHORTEST_RUN):
                     found = True
                     while joining and start < last:
                         gap = _single_letter_end(chars, kinds, start)
@@ -56,6 +59,17 @@ def join_spaced_letters(chars: Codes, kinds: Codes, places: Codes, size: int) ->
             kept += 1
     close(chars, kinds, kept)
     return kept
+
+
+@helper
+def _lone_letters_at_most(chars: Codes, kinds: Codes, size: int) -> int:
+    """With no branch, so that the processor takes many letters at once."""
+    count = 1
+    for index in range(size):
+        gap, letter, second, third = kinds[index], kinds[index + 1], kinds[index + 2], kinds[index + 3]
+        signed = (second == SIGN) & ((third < DIGIT) | (third == SIGN) | (chars[index + 2] == MALAYALAM_VIRAMA))
+        count += int((gap < DIGIT) & (letter >= SYMBOL) & ((second < DIGIT) | signed))
+    return count
 
 
 @helper

@@ -1,5 +1,6 @@
 """Many strings as one array of code points, which is what the kernels work on."""
 
+from codecs import utf_32_le_encode
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from classifiers.ml.kernels import announce_batch, kernel
 
 Codes = NDArray[np.int32]
 Indices = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 BATCH_CHARACTERS = 5_000_000
 SPACE, NEWLINE = ord(" "), ord("\n")
@@ -24,16 +26,49 @@ class Strings(NamedTuple):
     codes: Codes
     bounds: Indices
 
+    def text(self, at: int) -> str:
+        return decode(self.codes[self.bounds[at] : self.bounds[at + 1]])
+
 
 def encode(texts: Sequence[str]) -> Strings:
-    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
-    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.int32)
-    announce_batch(len(codes))
+    """A new batch."""
+    strings = strings_of(texts)
+    announce_batch(len(strings.codes))
+    return strings
+
+
+def strings_of(texts: Sequence[str]) -> Strings:
+    bounds = np.array([0, *accumulate(map(len, texts))], np.int64)
+    codes = np.frombuffer(utf_32_le_encode("".join(texts), "surrogatepass")[0], np.int32)
     return Strings(codes, bounds)
 
 
 def decode(codes: Codes) -> str:
     return codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def replaced(strings: Strings, places: Indices, others: Strings) -> Strings:
+    """With `others` at these places, which rise."""
+    codes, bounds = _replace(*strings, places, *others)
+    # Like `encode`'s, or every kernel would be compiled a second time.
+    codes.flags.writeable = False
+    return Strings(codes, bounds)
+
+
+@kernel
+def _replace(
+    codes: Codes, bounds: Indices, places: Indices, others: Codes, other_bounds: Indices
+) -> tuple[Codes, Indices]:
+    out, out_bounds, done = np.empty(len(codes) + len(others), np.int32), np.zeros(len(bounds), np.int64), 0
+    for at in range(len(bounds) - 1):
+        source = codes[bounds[at] : bounds[at + 1]]
+        if done < len(places) and places[done] == at:
+            source, done = others[other_bounds[done] : other_bounds[done + 1]], done + 1
+        target = out[out_bounds[at] :]
+        for index in range(len(source)):
+            target[index] = source[index]
+        out_bounds[at + 1] = out_bounds[at] + len(source)
+    return out[: out_bounds[-1]], out_bounds
 
 
 def batches(texts: Sequence[str]) -> Iterator[list[str]]:

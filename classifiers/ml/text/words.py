@@ -83,14 +83,12 @@ class Words(NamedTuple):
 
 
 def find_words(comments: Strings) -> Words:
-    found = _find_words(*comments, character_table())
-    return Words(Strings(*found[:2]), *found[2:])
+    return split_words(comments, character_table())
 
 
 @kernel
-def _find_words(
-    codes: Codes, bounds: Indices, table: Indices
-) -> tuple[Codes, Indices, Indices, Spans, NDArray[np.uint8], NDArray[np.uint8], int, int]:
+def split_words(texts: Strings, table: Indices) -> Words:
+    codes, bounds = texts
     comments = len(bounds) - 1
     longest = 0
     for comment in range(comments):
@@ -147,16 +145,8 @@ def _find_words(
             words += 1
             start = end
         comment_bounds[comment + 1] = words
-    return (
-        out[: word_bounds[words]],
-        word_bounds[: words + 1],
-        comment_bounds,
-        spans[:words],
-        states[:words],
-        marks[:words],
-        damaged,
-        links,
-    )
+    strings = Strings(out[: word_bounds[words]], word_bounds[: words + 1])
+    return Words(strings, comment_bounds, spans[:words], states[:words], marks[:words], damaged, links)
 
 
 @helper

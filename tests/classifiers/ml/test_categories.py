@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from benchmarks import harm
-from classifiers.ml.base import ModelError
 from classifiers.ml.categories import CATEGORIES, OFFENSIVE
+from classifiers.ml.errors import ModelError
 from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.scale import from_scale, to_scale
 from classifiers.ml.scorer import Scorer

@@ -4,11 +4,12 @@ from scipy.special import logit
 
 from benchmarks.picking_order import most_useful
 from benchmarks.support import load
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.ngram.calibration import grouped_folds, with_padded_copies
 from classifiers.ml.ngram.estimator import Ngram
-from classifiers.ml.ngram.reading import BUCKETS, read
+from classifiers.ml.ngram.ngrams import BUCKETS
+from classifiers.ml.ngram.reading import read
 from classifiers.ml.ngram.starter import Starter
 from classifiers.ml.scale import to_scale
 from classifiers.ml.scorer import Scorer

@@ -14,8 +14,10 @@ from benchmarks.harmless_sentences import everyday_sentences, flagged_among, ide
 from classifiers.ml.base import TextClassifier
 from classifiers.ml.build.written_text import written_words
 from classifiers.ml.ngram.starter import Starter
+from classifiers.ml.registry import build
 from classifiers.ml.scale import to_scale
-from classifiers.ml.scorer import Scorer
+from classifiers.ml.scorer import WHOLE_SCORE, Scorer
+from classifiers.ml.storage import save_model
 from classifiers.ml.text import strings
 
 PIECES = [
@@ -236,3 +238,41 @@ def test_kernels_compile_with_nowhere_to_cache():
         NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator",
     )
     assert words == "padam"
+
+
+def test_a_small_batch_does_not_wait_for_another_threads_warm_up():
+    score, modules = run_python(
+        "import json, sys; from concurrent.futures import ThreadPoolExecutor\n"
+        "from classifiers.ml.kernels import warming_up; from classifiers.ml.scorer import Scorer\n"
+        "with warming_up(), ThreadPoolExecutor() as other:\n"
+        "    scores = [other.submit(Scorer().score, ['poda naaye']).result()[0] for _ in range(3)]\n"
+        "print(json.dumps([scores[-1], list(sys.modules)]))"
+    )
+    assert score == pytest.approx(Scorer().score(["poda naaye"])[0])
+    assert "numba" not in modules
+
+
+def test_a_retrained_model_serves_alike_without_scikit_learn(tmp_path):
+    model = build("adapted", language="ta").fit(["nalla padam", "sema mass", "mokka payale", "mokka da"], [0, 0, 1, 1])
+    save_model(model, tmp_path / "model.zip")
+    scores, modules = run_python(
+        "import json, sys; from classifiers.ml.scorer import Scorer\n"
+        "from classifiers.ml.storage import load_for_scoring\n"
+        f"scorer = Scorer({{'ta': load_for_scoring({str(tmp_path / 'model.zip')!r})}})\n"
+        f"print(json.dumps([scorer.score({MIXED!a}).tolist(), list(sys.modules)]))"
+    )
+    assert scores == pytest.approx(Scorer({"ta": model}).score(MIXED), abs=1e-5)
+    assert "sklearn" not in modules
+
+
+def test_a_page_is_explained_as_each_of_its_comments_is_alone():
+    texts = [*MIXED, "", "I will kill you, call 98765 43210", "nalla padam " * 30 + "unna kolluven da naaye"]
+    names = [[WHOLE_SCORE, "threat", "insult", "personal_data"][at % 3 :] for at in range(len(texts))]
+    together = Scorer().explain_many(texts, [None] * len(texts), names)
+    alone = [Scorer().explain_categories(text, None, own) for text, own in zip(texts, names, strict=True)]
+
+    def places(page):
+        return [{name: [(span.start, span.end) for span in spans] for name, spans in each.items()} for each in page]
+
+    assert places(together) == places(alone)
+    assert sum(any(each.values()) for each in together) >= 3

@@ -152,7 +152,7 @@ def test_an_alert_that_cannot_be_sent_is_named(admin, status):
 def test_a_model_that_fails_to_load_in_any_way_leaves_the_starter_answering(api, status, monkeypatch):
     add_labels(labelled_comments(60))
     promote(version=train().version, by=None)
-    monkeypatch.setattr("classifiers.ml.storage.load_model", lambda file: file.no_such_attribute)
+    monkeypatch.setattr("classifiers.ml.storage.load_for_scoring", lambda file: file.no_such_attribute)
     assert api.send("1", ABUSIVE)["model"] == serving().names["ta"] != "ta-1-adapted"
     assert "ta-1-adapted cannot be loaded. An unexpected AttributeError" in status()
 

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.papers.checkpoint import Tokenizer, load_backbone
 from classifiers.ml.storage import load_model, save_model
 

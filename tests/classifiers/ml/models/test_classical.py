@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.feature_selection import mutual_info_classif
 from sklearn.naive_bayes import GaussianNB
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.papers.bayes import SparseGaussianNB, mutual_information
 from classifiers.ml.papers.rows import hold_out
 

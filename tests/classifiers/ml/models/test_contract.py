@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from classifiers.ml import registry
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.storage import save_model
 
 pytestmark = pytest.mark.parametrize("name", registry.MODELS)

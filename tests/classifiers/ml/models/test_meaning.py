@@ -4,8 +4,8 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.support import load
 from classifiers.ml import registry
-from classifiers.ml.base import ModelError
 from classifiers.ml.categories import CATEGORIES
+from classifiers.ml.errors import ModelError
 from classifiers.ml.meaning.encoder import load_encoder
 from classifiers.ml.papers.checkpoint import load_backbone
 from classifiers.ml.scorer import Scorer

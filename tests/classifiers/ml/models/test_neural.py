@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.papers import runtime
 
 pytestmark = pytest.mark.usefixtures("neural_extra")

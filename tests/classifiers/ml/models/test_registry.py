@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from classifiers.ml import registry
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 
 
 def test_strings_from_a_form_get_their_types_and_blanks_their_defaults():
@@ -65,7 +65,7 @@ assert not {"sklearn", "numpy", "tensorflow"} & set(sys.modules)
 
 for library in ("tensorflow", "keras", "keras_hub", "gensim", "tokenizers", "huggingface_hub", "safetensors"):
     sys.modules[library] = None  # Makes its import fail.
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 for name in ("char-lr", "word-nb", "char-dnn", "attention-bilstm-cnn", "bert", "max-ensemble", "bilstm"):
     try:
         registry.build(name, language="ta").fit(["semma padam", "poda loosu"] * 3, [0, 1] * 3)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import skops.io
 
-from classifiers.ml.base import ModelError
+from classifiers.ml.errors import ModelError
 from classifiers.ml.storage import FORMAT, load_model, save_model
 from classifiers.ml.text import NORMALISER_VERSION
 
