@@ -75,12 +75,15 @@ def main() -> None:
         wait_for(lambda: requests.get(f"{install.url}/login/", timeout=120).ok)
         first_page = time.monotonic() - started
         comments = stream(given.data_folder)
-        site.send_comments(list(islice(comments, 100)))
-        first_answer = time.monotonic() - started
+        first_answers = []
+        for count in (1, 100):
+            site.send_comments(list(islice(comments, count)))
+            first_answers.append(time.monotonic() - started)
         wait_for(lambda: requests.get(f"{install.url}/readyz", timeout=120).ok)
         time.sleep(30)
-        first = [[f"{one:.1f} s" for one in (first_page, first_answer, cpu_seconds(family(install)))]]
-        print_table("First start, nothing compiled", ["First page", "First 100 comments", "CPU in all"], first)
+        first = [[f"{one:.1f} s" for one in (first_page, *first_answers, cpu_seconds(family(install)))]]
+        headings = ["First page", "First comment", "First batch of 100", "CPU in all"]
+        print_table("First start, nothing compiled", headings, first)
 
         install.stop()
         rests = [["New", *rest(install.serve(), given.seconds)]]

@@ -11,9 +11,9 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from muram.connectors.models import NO_PROBLEM, Connection, FailingRead
+from muram.connectors.models import NO_PROBLEM, Connection
 from muram.connectors.platforms.base import Platform
-from muram.connectors.problems import PlatformError, Problem
+from muram.connectors.problems import FailingRead, PlatformError, Problem
 from muram.connectors.quota import count_units
 
 logger = logging.getLogger(__name__)

@@ -1,5 +1,5 @@
 import secrets
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from moderation.models import Comment, Decision, Site
 from moderation.models.sites import ID_LENGTH
 from muram.connectors.encryption import decrypt
-from muram.connectors.problems import Problem, describe_problem
+from muram.connectors.problems import FailingRead, Problem, describe_problem
 
 
 def new_key() -> str:
@@ -44,20 +44,6 @@ class HasProblem(models.Model):
 
 
 NO_PROBLEM = {"problem": "", "problem_detail": "", "failures": 0}
-
-
-class FailingRead(NamedTuple):
-    """A feed, or the looking up of comments, that fails by itself. The times are Unix times."""
-
-    failures: int
-    since: float
-    again_at: float
-    problem: str
-    problem_detail: str
-
-    @property
-    def problem_text(self) -> str:
-        return describe_problem(self.problem, self.problem_detail)
 
 
 class Connection(HasSecrets, HasProblem):

@@ -1,6 +1,7 @@
 """Why a call failed. The code is stored, so that each person reads the cause in their own language."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -58,6 +59,20 @@ class PlatformError(Exception):
 
     def __str__(self) -> str:
         return describe_problem(self.problem, self.detail)
+
+
+class FailingRead(NamedTuple):
+    """A feed, or the looking up of comments, that fails by itself. The times are Unix times."""
+
+    failures: int
+    since: float
+    again_at: float
+    problem: str
+    problem_detail: str
+
+    @property
+    def problem_text(self) -> str:
+        return describe_problem(self.problem, self.problem_detail)
 
 
 def describe_problem(problem: str, detail: str = "") -> str:

@@ -55,7 +55,7 @@ class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = "folder"
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         try:
             super().drain_events(connection, 0)
         except TimeoutError:

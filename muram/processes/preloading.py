@@ -12,7 +12,6 @@ from filelock import FileLock
 from numba.core import event
 
 from classifiers.ml.scorer import Scorer
-from classifiers.models import ModelVersion
 
 SHARED_MODULES = (
     "celery.apps.worker",
@@ -67,9 +66,6 @@ def import_everything() -> None:
         import_module(name)
     app.loader.import_default_modules()
     reverse("home")
-    if ModelVersion.objects.filter(number__gt=0, answers_requests=True).exists():
-        # A retrained model brings scikit-learn, which the starters do without.
-        import_module("classifiers.ml.ngram.adapted")
 
 
 def load_starters_if_compiled() -> bool:

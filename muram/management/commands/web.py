@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 
+from classifiers.ml.kernels import warming_up
 from classifiers.serving import warm_up
 from common.jobs.incidents import note_incident
 from common.ui.commands import Command as BaseCommand
@@ -34,11 +35,19 @@ def notice_replacement(worker: Any) -> None:
         connection.close()
 
 
-def load_models() -> None:
-    """From a thread, since on a first start it compiles for many seconds, and pages need not wait for that."""
-    with suppress(Error), closing(connection):
-        warm_up()
-    gc.freeze()
+def start_loading_models() -> None:
+    """In a thread, since on a first start it compiles for many seconds, and requests need not wait for that."""
+    begun = threading.Event()
+
+    def load() -> None:
+        with warming_up(), suppress(Error), closing(connection):
+            begun.set()
+            warm_up()
+        gc.freeze()
+
+    threading.Thread(target=load, daemon=True).start()
+    # A request that came before this would compile for itself.
+    begun.wait()
 
 
 class Server(BaseApplication):
@@ -56,7 +65,7 @@ class Server(BaseApplication):
         # Import the views and load the models now, so that the first comment does not wait for them.
         reverse("home")
         compile_in_turns()
-        threading.Thread(target=load_models, daemon=True).start()
+        start_loading_models()
         start_watching()
         # Requests wait out each collection, so keep them small, and spare them the libraries.
         gc.freeze()
