@@ -7,7 +7,7 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext_lazy
+from django.utils.translation import ngettext
 
 from common.jobs.workers import present_workers
 from common.models import Job
@@ -15,12 +15,7 @@ from common.ui.languages import LANGUAGE_TITLES
 
 register = template.Library()
 
-UNITS = (
-    (ngettext_lazy("%(count)s day", "%(count)s days", "count"), 86400),
-    (ngettext_lazy("%(count)s hour", "%(count)s hours", "count"), 3600),
-    (ngettext_lazy("%(count)s minute", "%(count)s minutes", "count"), 60),
-    (ngettext_lazy("%(count)s second", "%(count)s seconds", "count"), 1),
-)
+MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
 @register.filter
@@ -53,13 +48,25 @@ def duration(span: Any) -> str:
     if not isinstance(span, timedelta | int | float):
         return "–"
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
-    unit, size = next(((unit, size) for unit, size in UNITS if seconds >= 1.5 * size), UNITS[-1])
-    return unit % {"count": round(seconds / size)}
+    unit = next((unit for unit in (DAY, HOUR, MINUTE) if seconds >= 1.5 * unit), 1)
+    return _in_units(round(seconds / unit), unit)
 
 
 @register.filter
 def days(count: int) -> str:
-    return UNITS[0][0] % {"count": count}
+    return _in_units(count, DAY)
+
+
+def _in_units(count: int, unit: int) -> str:
+    if unit == DAY:
+        words = ngettext("%(count)s day", "%(count)s days", count)
+    elif unit == HOUR:
+        words = ngettext("%(count)s hour", "%(count)s hours", count)
+    elif unit == MINUTE:
+        words = ngettext("%(count)s minute", "%(count)s minutes", count)
+    else:
+        words = ngettext("%(count)s second", "%(count)s seconds", count)
+    return words % {"count": count}
 
 
 @register.filter

@@ -111,12 +111,13 @@ def describe(keys: Sequence[Key], counts: QuerySet[StoryCount], person: User) ->
     paces = {(site, thread): Pace(*sums) for site, thread, *sums in _paces(story_counts(person).filter(among))}
     stories = {(one.site.pk, one.thread): one for one in _named({key: paces.get(key, Pace()) for key in keys})}
     kinds: dict[Key, Counter[Any]] = defaultdict(Counter)
+    titles = {name: str(title) for name, title in Category.choices}
     for site, thread, category, *sums in totals_by(counts.filter(among), "site", "thread", "category"):
         totals = Totals(*map(int, sums))
         if not category:
             stories[site, thread].totals = totals
         elif totals.received:
-            kinds[site, thread][Category(category).label] = totals.received
+            kinds[site, thread][titles[category]] = totals.received
     for key, found in kinds.items():
         stories[key].kinds = found.most_common(KINDS_NAMED)
     for hold in StoryHold.objects.in_force().filter(among).select_related("by"):

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from classifiers.labels import Category
@@ -26,12 +28,22 @@ from moderation.review.complaints import complaints_about
 from moderation.review.context import Context, StoryFacts, context_of, parents_of, stories_of
 from moderation.review.copies import Copies, copies_of
 from moderation.review.decisions import log_position
-from moderation.review.views.controls import ban_form
-from moderation.review.views.marks import CATEGORY_TITLES, Flag, explained, marked, with_differences
+from moderation.review.views.marks import Flag, explained, marked, with_differences
 
 COMPLAINTS_SHOWN = 5
 EARLIER_TEXTS_SHOWN = 5
 LINK: Any = Comment._meta.get_field("platform_link")
+
+
+class Words(NamedTuple):
+    """What every card says, translated once for each language and not for each row of a list."""
+
+    reasons: dict[str, str]
+    languages: dict[str, str]
+    categories: dict[str, str]
+    ago: str
+    likely: str
+    ban_form: SafeString
 
 
 class SiteFacts(NamedTuple):
@@ -65,6 +77,7 @@ class Card:
     complaint_count: int
     claimed: bool
     context: Context | None
+    words: Words
 
     # These spare a list's template most of its work.
     def has_tags(self) -> bool:
@@ -74,17 +87,16 @@ class Card:
         return bool(self.earlier_texts or self.complaints or self.notes or self.copies or self.needs_care)
 
     def reason(self) -> str:
-        """Django's `get_reason_display` translates every choice each time."""
-        return str(Reason(self.comment.reason).label)
+        return self.words.reasons[self.comment.reason]
 
     def age(self) -> str:
-        return _("%(age)s ago") % {"age": display.age(self.comment.created_at or self.comment.received_at)}
+        return self.words.ago % {"age": display.age(self.comment.created_at or self.comment.received_at)}
 
     def score_and_language(self) -> str:
-        comment, language = self.comment, LANGUAGE_TITLES[self.comment.language]
+        comment, language = self.comment, self.words.languages[self.comment.language]
         if not comment.model or comment.language == OTHER:
-            return str(language)
-        score = _("%(score)s likely offensive") % {"score": display.likelihood(comment.score)}
+            return language
+        score = self.words.likely % {"score": display.likelihood(comment.score)}
         return f"{score} · {language}"
 
     @property
@@ -106,7 +118,7 @@ class Card:
             Variant(
                 one,
                 with_differences(one.text, own.text),
-                [str(CATEGORY_TITLES[name]) for name in one.flag_names if name not in own.flag_names],
+                [self.words.categories[name] for name in one.flag_names if name not in own.flag_names],
             )
             for one in (self.copies.variants if self.copies else [])
         ]
@@ -118,7 +130,7 @@ def render_cards(comments: Sequence[Comment], person: User, *, grouped: bool = F
         return ""
     # Read before the copies are counted, so that a verdict covers none that the count left out.
     as_of = log_position() if grouped else None
-    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of, "ban_form": ban_form()}
+    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of}
     return render_to_string("desk/cards.html", context)
 
 
@@ -131,9 +143,8 @@ def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bo
     changed = [one.pk for one in comments if one.revision > 1]
     complaints = complaints_about(changed) if changed else {}
     _attach_links(comments)
-    scorer, now, cards = serving().scorer, timezone.now(), []
-    for one in comments:
-        spans, flags = explained(one, scorer)
+    now, words, cards = timezone.now(), _words(get_language()), []
+    for one, (spans, flags) in zip(comments, explained(comments, serving().scorer, words.categories), strict=True):
         cards.append(
             Card(
                 comment=one,
@@ -151,9 +162,20 @@ def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bo
                 complaint_count=len(complaints.get(one.pk, [])),
                 claimed=bool(one.lease_until and one.lease_until > now and one.leased_to_id != person.pk),
                 context=None if as_rows else context_of(one, person),
+                words=words,
             )
         )
     return cards
+
+
+@cache
+def _words(language: str) -> Words:
+    reasons, languages, categories = (
+        {name: str(title) for name, title in choices}
+        for choices in (Reason.choices, LANGUAGE_TITLES.items(), Category.choices)
+    )
+    ago, likely = _("%(age)s ago"), _("%(score)s likely offensive")
+    return Words(reasons, languages, categories, ago, likely, render_to_string("desk/ban.html"))
 
 
 def _attach_links(comments: Sequence[Comment]) -> None:

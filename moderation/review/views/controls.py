@@ -27,13 +27,3 @@ def _drawn(language: str, one_at_a_time: bool, blurs: bool) -> SafeString:
         "blurs": blurs,
     }
     return render_to_string("desk/controls.html", context)
-
-
-def ban_form() -> SafeString:
-    """The same in every card's context."""
-    return _ban_form(get_language())
-
-
-@cache
-def _ban_form(language: str) -> SafeString:
-    return render_to_string("desk/ban.html")

@@ -1,6 +1,6 @@
 """The words that drove a comment's score and each of its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from html import escape
 from itertools import chain
@@ -11,40 +11,52 @@ from django.utils.safestring import SafeString, mark_safe
 
 from classifiers.labels import Category
 from classifiers.ml.languages import OTHER
-from classifiers.ml.scorer import Scorer, Span
+from classifiers.ml.scorer import WHOLE_SCORE, Scorer, Span
 from moderation.models import Comment
 from moderation.models.states import URGENT
 
 WORDS_A_FLAG = 4
 LONGEST_WORD = 60
 WORTH_MARKING = 0.2
-CATEGORY_TITLES = dict(Category.choices)
 
 
 class Flag(NamedTuple):
-    name: str
+    title: str
     urgent: bool
     probability: float
     words: str
 
 
-def explained(comment: Comment, scorer: Scorer) -> tuple[list[Span], list[Flag]]:
-    """All the words to mark, in the order of the text, and each flag with its own."""
-    text, names = comment.text, comment.flag_names
-    by_name = scorer.explain_categories(text, comment.language, names) if names else {}
+def explained(
+    comments: Sequence[Comment], scorer: Scorer, titles: Mapping[str, str]
+) -> list[tuple[list[Span], list[Flag]]]:
+    """For each, all the words to mark, in the order of the text, and each flag with its own."""
+    wanted = {one: names for one in comments if (names := _to_explain(one))}
+    asked = [one.text for one in wanted], [one.language for one in wanted], list(wanted.values())
+    found = dict(zip(wanted, scorer.explain_many(*asked), strict=True)) if wanted else {}
+    return [_with_flags(one, found.get(one, {}), titles) for one in comments]
+
+
+def _to_explain(comment: Comment) -> list[str]:
+    names = comment.flag_names
     # An insult's words are those of the score, and a low score has none worth marking.
     scored = comment.language != OTHER and comment.score >= WORTH_MARKING and Category.INSULT not in names
-    spans = scorer.explain(text, comment.language) if scored else []
+    return [WHOLE_SCORE, *names] if scored else names
+
+
+def _with_flags(
+    comment: Comment, by_name: dict[str, list[Span]], titles: Mapping[str, str]
+) -> tuple[list[Span], list[Flag]]:
     flags = [
         Flag(
-            str(CATEGORY_TITLES[name]),
+            titles[name],
             name in URGENT,
             (comment.categories or {})[name],
-            _strongest(text, by_name[name]),
+            _strongest(comment.text, by_name[name]),
         )
-        for name in names
+        for name in comment.flag_names
     ]
-    return sorted(chain(spans, *by_name.values()), key=attrgetter("start")), flags
+    return sorted(chain(*by_name.values()), key=attrgetter("start")), flags
 
 
 def _strongest(text: str, spans: Sequence[Span]) -> str:
