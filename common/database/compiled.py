@@ -70,7 +70,8 @@ class Plan:
         if rows._iterable_class is ModelIterable:
             self.model, self.read = rows.model, self._as_object
             self.names = [columns[position].target.attname for position in compiler.klass_info["select_fields"]]
-            self.related = get_related_populators(compiler.klass_info, compiler.select, "default")
+            # The stubs describe a later Django.
+            self.related = get_related_populators(compiler.klass_info, compiler.select, "default")  # type: ignore[call-arg]
 
     def run(self, values: dict[str, Any]) -> list[Any]:
         if not self.sql:
