@@ -158,7 +158,8 @@ class Client(requests.Session):
         self.headers["Authorization"] = f"Bearer {key}"
 
     def request(self, method, path, **options):
-        return super().request(method, f"{self.install.url}/api/v1/{path}", timeout=120, **options)
+        # On a first start, a large batch waits for the compiler.
+        return super().request(method, f"{self.install.url}/api/v1/{path}", timeout=600, **options)
 
     def send_comments(self, comments):
         response = self.post("comments/", json=comments)
