@@ -1,7 +1,7 @@
 """The pages of an import: upload, preview, progress and result. Each kind of import mounts its own set."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -17,6 +17,7 @@ from common.accounts.limits import within_limits
 from common.accounts.models import User
 from common.accounts.roles import PersonRequest, role_required
 from common.imports.files import Ambiguous, FileError, Row, Table, writable
+from common.imports.files.options import NONE
 from common.imports.forms import COLUMN_TITLES, ReadOptionsForm, UploadForm
 from common.imports.models import Import
 from common.imports.running import delete_finished_files, open_table, receive_file, start_import
@@ -80,7 +81,9 @@ class ImportPages:
             and "rows" in preview
             and not (answers and answers.errors)
         ):
-            start_import(job=job, options=form.options(), answers=answers and answers.cleaned_data)
+            # Vetting the ids reads the whole file, which the worker need not do again.
+            options = replace(form.options(), id_column=preview["id_column"])
+            start_import(job=job, options=options, answers=answers and answers.cleaned_data)
             return redirect(job)
         return render(request, "imports/preview.html", {**context, **preview, **form.sections()})
 
@@ -118,7 +121,13 @@ class ImportPages:
                 ]
                 answers = self.questions and self.questions(job, table, sent)
                 titles = [COLUMN_TITLES[field] for field in shown]
-                return {"rows": rows, "titles": titles, "notes": table.notes, "answers": answers}
+                return {
+                    "rows": rows,
+                    "titles": titles,
+                    "notes": table.notes,
+                    "answers": answers,
+                    "id_column": table.mapping.get("id", NONE),
+                }
         except Ambiguous as question:
             if question.preview and question.option not in ("header_line", "separator"):
                 form.list_columns(question.preview[0], {})

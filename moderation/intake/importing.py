@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from common.database.bulk import batched
+from common.database.bulk import batched, select_values
 from common.database.hashing import long_hash
 from common.imports.files import Row
 from common.imports.models import Import
@@ -68,9 +68,10 @@ def clashing(site_id: int, rows: Iterable[Row]) -> list[Row]:
     """The rows whose id belongs to a stored comment that never had their text."""
     found = []
     for step in batched((row for row in rows if row.id and not row.problem), IDS_PER_QUERY):
-        known = Comment.objects.filter(site=site_id, external_id__in=[row.id for row in step])
-        texts = dict(known.values_list("external_id", "text"))
+        wanted = {"site_id": site_id, "external_id": [row.id for row in step]}
+        texts = {row[0]: row[1] for row in select_values(Comment, ("external_id", "text"), **wanted)}
         if differing := [row for row in step if texts.get(row.id, row.text) != row.text]:
+            known = Comment.objects.filter(site=site_id, external_id__in=[row.id for row in differing])
             earlier = set(EarlierText.objects.filter(comment__in=known).values_list("comment__external_id", "digest"))
             found += [row for row in differing if (row.id, long_hash(row.text)) not in earlier]
     return found

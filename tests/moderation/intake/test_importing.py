@@ -86,6 +86,7 @@ def test_an_import_whose_worker_died_goes_on_where_it_stopped(site, monkeypatch)
     recover_jobs(Import)
     run_import(job.pk, import_comments)
     assert (counts(fresh(job)), Comment.objects.count()) == (("done", 10, 0, 0), 10)
+    assert fresh(job).attempts == 1, "An attempt that stored rows does not count towards giving up."
     assert_counts_match_comments()
 
 
