@@ -67,6 +67,20 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// On a phone each row of such a table is a block, in which a cell carries its column's heading.
+function labelCells() {
+  for (const table of document.querySelectorAll("table.stacks")) {
+    const headings = table.tHead.rows[0].cells;
+    for (const cell of table.querySelectorAll("tbody td")) {
+      const heading = headings[cell.cellIndex];
+      if (!("evident" in heading.dataset)) cell.dataset.label = heading.textContent;
+    }
+  }
+}
+
+labelCells();
+document.addEventListener("htmx:afterSwap", labelCells);
+
 // On a phone these are rows that scroll sideways.
 for (const current of document.querySelectorAll(":is(.side, .tabs) [aria-current]")) {
   const row = current.parentElement;

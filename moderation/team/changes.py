@@ -1,7 +1,6 @@
 """The log of changes, as a page and a spreadsheet."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from django import forms
@@ -16,8 +15,11 @@ from common.database.paging import newest_first
 from common.ui.downloads import download
 from common.ui.forms import IdField, any_of, cleaned
 from moderation.models import Site
+from moderation.team.change_wording import in_words, name_in_words, plainly
 
 COLUMNS = ("when", "who", "subject", "name", "site", "field", "before", "after", "reason")
+
+Wording = Callable[[str, Any], tuple[str, str]]
 
 
 class FilterForm(forms.Form):
@@ -30,6 +32,7 @@ class FilterForm(forms.Form):
 class Line(NamedTuple):
     change: Change
     who: str
+    name: str
     site: str
     # Each field, with its value before and after.
     values: list[tuple[str, str, str]]
@@ -45,17 +48,25 @@ def changes(request: PersonRequest) -> HttpResponse:
 
 @role_required(Role.ADMIN)
 def export(request: PersonRequest, extension: str) -> HttpResponseBase:
+    sites = _site_names()
     rows = (
-        (change.created_at, who, change.subject, change.name, site, *values, change.reason)
-        for change, who, site, fields in described(_matching(FilterForm(request.GET)).order_by("pk"))
-        for values in fields or [("", "", "")]
+        (one.created_at, _who(one), one.subject, one.name, sites.get(one.site_id or 0, ""), *values, one.reason)
+        for one in _matching(FilterForm(request.GET)).order_by("pk")
+        for values in list(_values(one, sites, _as_stored)) or [("", "", "")]
     )
     return download("changes", extension, COLUMNS, rows)
 
 
 def described(found: Iterable[Change]) -> list[Line]:
-    sites = dict(Site.objects.values_list("pk", "name"))
-    return [Line(one, _who(one), sites.get(one.site_id or 0, ""), list(_values(one, sites))) for one in found]
+    sites = _site_names()
+    return [
+        Line(one, _who(one), name_in_words(one), sites.get(one.site_id or 0, ""), list(_values(one, sites, in_words)))
+        for one in found
+    ]
+
+
+def _site_names() -> dict[int, str]:
+    return dict(Site.objects.values_list("pk", "name"))
 
 
 def _matching(form: FilterForm) -> QuerySet[Change]:
@@ -70,21 +81,17 @@ def _who(change: Change) -> str:
     return _("API key %(prefix)s") % {"prefix": change.key} if change.key else str(_("A command, or Muram itself"))
 
 
-def _values(change: Change, sites: dict[int, str]) -> Iterator[tuple[str, str, str]]:
+def _values(change: Change, sites: dict[int, str], wording: Wording) -> Iterator[tuple[str, str, str]]:
     before, after = change.before or {}, change.after or {}
     for field in {**before, **after}:
         was, now = before.get(field), after.get(field)
         if field == "site_ids":
             field, was, now = "sites", *([sites.get(pk, pk) for pk in ids or ()] for ids in (was, now))
-        if _shown(was) or _shown(now):
-            yield field.replace("_", " "), _shown(was), _shown(now)
+        if plainly(was) or plainly(now):
+            (title, old), (_title, new) = wording(field, was), wording(field, now)
+            yield title, old, new
 
 
-def _shown(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_shown, value))
-    if isinstance(value, bool):
-        return str(_("Yes") if value else _("No"))
-    if isinstance(value, dict):
-        return json.dumps(value, ensure_ascii=False) if value else ""
-    return "" if value is None else str(value)
+def _as_stored(field: str, value: Any) -> tuple[str, str]:
+    """A spreadsheet is the record, so it keeps the stored names and the exact numbers and times."""
+    return field.replace("_", " "), plainly(value)
