@@ -14,13 +14,17 @@ const DOUBLE_TAP_MS = 400;
 
 let tappedAt = -Infinity;
 
+// By then something else is under the finger: the next comment's answer, or one of its boxes or links, or Trust.
 // A key's click has no detail, and is never held back.
-function isSecondTap(event) {
-  if (!event.detail) return false;
-  if (event.timeStamp - tappedAt < DOUBLE_TAP_MS) return true;
-  tappedAt = event.timeStamp;
-  return false;
-}
+view.addEventListener(
+  "click",
+  (event) => {
+    if (!event.detail || event.timeStamp - tappedAt >= DOUBLE_TAP_MS) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 view.addEventListener("click", (event) => {
   const card = event.target.closest(".card");
@@ -30,7 +34,8 @@ view.addEventListener("click", (event) => {
   if (!button) return;
   const does = button.dataset;
   const movesOn = "action" in does || "skip" in does || "seen" in does;
-  if (movesOn && (isSettling() || isSecondTap(event))) return;
+  if (movesOn && isSettling()) return;
+  if (movesOn && event.detail) tappedAt = event.timeStamp;
   if (card && !("more" in does)) foldMore(card, true);
   if ("action" in does) answer(card, button);
   else if ("skip" in does) skip(card, does.done);
