@@ -125,11 +125,16 @@ export function submit(card, form, submitter) {
   document.activeElement.blur();
   if ("passesOn" in form.dataset && oneAtATime) return skip(card, done, path);
   const fields = { ...Object.fromEntries(new FormData(form, submitter)), note: noteOn(card) };
-  sendAbout(card, null, async () => {
-    const result = await postAbout(card, card.dataset.url + path, fields);
+  const { id, url } = card.dataset;
+  // Trust is one key, and next to Undo's. Only an ordinary author's card has it.
+  const step = fields.standing && card.querySelector("[name=standing][value=trusted]") ? { id } : null;
+  if (step) steps.push(step);
+  sendAbout(card, step, async () => {
+    const result = await postAbout(card, url + path, fields, step);
     if (!result) return;
+    if (step) step.standing = { url: url + path, given: fields.standing };
     redraw(card, parse(result.cards)[0]);
-    if (!card.hidden) say(`${done}.`);
+    if (!card.hidden) say(`${words[fields.standing] ?? done}.`);
   });
 }
 
@@ -139,7 +144,8 @@ export function undo() {
   cardList.inert = ++undosWaiting > 0;
   send(async () => {
     try {
-      if (step.undo || step.made) await takeBack(step);
+      if (step.standing) await makeOrdinaryAgain(step);
+      else if (step.undo || step.made) await takeBack(step);
     } catch (error) {
       if (!error.refused) steps.push(step);
       showProblem(error.message);
@@ -147,6 +153,14 @@ export function undo() {
       cardList.inert = --undosWaiting > 0;
     }
   });
+}
+
+async function makeOrdinaryAgain({ id, standing }) {
+  const result = await post(standing.url, { standing: "", instead_of: standing.given });
+  const [card, [fresh]] = [cardWithId(id), parse(result.cards)];
+  // The sheet stays as it was seen, so that a comment edited meanwhile is still refused and pointed out.
+  card?.querySelector(".context").replaceWith(fresh.querySelector(".context"));
+  say(`${words.ordinary}.`);
 }
 
 async function takeBack(step) {

@@ -9,7 +9,8 @@ const STEPS = `muram undo ${document.querySelector("[data-person]").dataset.pers
 export const tab = sessionStorage.getItem(TAB) ?? String(crypto.getRandomValues(new Uint32Array(1))[0]);
 sessionStorage.removeItem(TAB);
 
-// Each has the `undo` that the server gave for an answer, or the `resume` URL of a card that was passed over.
+// Each has the `undo` that the server gave for an answer, the `resume` URL of a card that was passed over, or the
+// `standing` that an author was given.
 export const steps = JSON.parse(sessionStorage.getItem(STEPS) ?? "[]");
 
 export const skipped = new Set();
@@ -24,7 +25,8 @@ export function dropStep(step) {
 }
 
 export function saveSteps() {
-  sessionStorage.setItem(STEPS, JSON.stringify(steps.filter((step) => step.undo || step.resume).slice(-MOST_STEPS)));
+  const undoable = steps.filter((step) => step.undo || step.resume || step.standing);
+  sessionStorage.setItem(STEPS, JSON.stringify(undoable.slice(-MOST_STEPS)));
 }
 
 addEventListener("pagehide", () => sessionStorage.setItem(TAB, tab));

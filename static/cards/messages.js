@@ -6,6 +6,11 @@ const status = view.querySelector("[data-status]");
 
 export const words = status.dataset;
 
+// The controls stand on the footer, so however tall a message makes it, it covers none of them.
+new ResizeObserver(([{ target }]) => {
+  document.documentElement.style.setProperty("--footer", `${target.offsetHeight}px`);
+}).observe(status.parentElement);
+
 export function say(message, failed = false) {
   status.textContent = message;
   status.classList.toggle("failed", failed);

@@ -41,6 +41,7 @@ export function toggle(card, name) {
   panel.hidden = !panel.hidden;
   if (name === "reading") readingWanted = !panel.hidden;
   panel.querySelector("input, button")?.focus();
+  if (panel.closest(".context")) panel.scrollIntoView({ block: "nearest" });
 }
 
 export function showReading(card) {

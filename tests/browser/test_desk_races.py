@@ -35,10 +35,8 @@ def settled(page):
     expect(page.locator(".single .card[hidden]")).to_have_count(0)
 
 
-@pytest.mark.parametrize("finger", ["mouse", "touch"])
-def test_a_double_tap_decides_once_and_fast_keys_decide_each(site, desk, finger):
-    page = desk(4, **(PHONE if finger == "touch" else {}))
-    box, device = page.get_by_role("button", name="Approve").bounding_box(), page.context.new_cdp_session(page)
+def double_tap(page, button, finger="touch"):
+    box, device = button.bounding_box(), page.context.new_cdp_session(page)
     point, now = {"x": box["x"] + 20, "y": box["y"] + 20}, page.evaluate("Date.now() / 1000")
     # Each carries its own time, so the gap is 250 ms however slow this machine is.
     for moment in (now, now + 0.25):
@@ -49,11 +47,60 @@ def test_a_double_tap_decides_once_and_fast_keys_decide_each(site, desk, finger)
             for kind in ("mousePressed", "mouseReleased"):
                 event = {"type": kind, **point, "button": "left", "clickCount": 1, "timestamp": moment}
                 device.send("Input.dispatchMouseEvent", event)
+
+
+@pytest.mark.parametrize("finger", ["mouse", "touch"])
+def test_a_double_tap_decides_once_and_fast_keys_decide_each(site, desk, finger):
+    page = desk(4, **(PHONE if finger == "touch" else {}))
+    double_tap(page, page.get_by_role("button", name="Approve"), finger)
     expect(current_text(page)).to_have_text(page.texts[1])
     for key in "rr":
         page.keyboard.press(key)
     settled(page)
     assert statuses(site, 4) == ["approved", "rejected", "rejected", "pending"]
+
+
+def test_a_double_tap_presses_nothing_on_the_next_card(site, open_page):
+    texts = send(site, distinct_abuse(2), author="ravi")
+    page = open_page("first", **PHONE)
+    page.goto(site.queue)
+    page.get_by_role("button", name="More").tap()
+    # Wherever the second tap lands, Trust is there.
+    page.locator(".card:not(.current) [value=trusted]").evaluate(
+        "trust => Object.assign(trust.style, {position: 'fixed', inset: 0})"
+    )
+    double_tap(page, page.get_by_role("button", name="Reject as spam"))
+    expect(current_text(page)).to_have_text(texts[1])
+    settled(page)
+    page.keyboard.press("r")
+    settled(page)
+    page.goto(f"/authors/sites/{site.number}/?author=ravi")
+    expect(page.get_by_label("Standing")).not_to_have_value("trusted")
+    expect(page.get_by_role("heading", name="Changes")).to_have_count(0)
+
+
+@pytest.mark.parametrize("colleague", ["idle", "bans"])
+def test_undo_takes_back_a_slipped_trust_and_not_the_decision_before_it(install, site, open_page, colleague):
+    texts = send(site, distinct_abuse(2), author="ravi")
+    page, standings = open_page("first"), f"SELECT standing FROM moderation_authorrule WHERE site_id = {site.number}"
+    page.goto(site.queue)
+    expect(current_text(page)).to_have_text(texts[0])
+    for key in "ry":
+        page.keyboard.press(key)
+    expect(page.locator("[data-status]")).to_have_text("The author is trusted.")
+    assert install.rows(standings) == [("trusted",)]
+    if colleague == "bans":
+        ban = {"standing": "banned", "reason": "abuse"}
+        assert install.sign_in("second").post(f"/comments/{install.rows(ids_of(site))[0][0]}/author/", ban).ok
+    press_and_save(page, "u")
+    if colleague == "bans":
+        expect(page.locator("[data-problem]")).to_contain_text("standing has changed since")
+    else:
+        expect(page.get_by_role("button", name="Trust")).to_be_visible()
+    assert install.rows(standings) == [("banned",)] * (colleague == "bans")
+    assert statuses(site, 2) == ["rejected", "pending"]
+    page.keyboard.press("u")
+    expect(current_text(page)).to_have_text(texts[0])
 
 
 def test_a_refusal_shows_its_own_comment_until_it_is_seen(site, desk, open_page):
@@ -123,6 +170,42 @@ def test_a_selected_comment_that_changes_is_left_and_named(site, open_page):
     expect(page.get_by_role("heading", level=1)).to_have_text("Approved 2 comments")
     expect(page.locator("[data-left]")).to_contain_text(EDITED)
     assert statuses(site, 3) == ["approved", "pending", "approved"]
+
+
+def test_an_undone_bulk_decision_says_so_when_it_is_opened_again(site, open_page):
+    send(site, distinct_abuse(2))
+    page = open_page("first")
+    page.goto(site.list)
+    page.get_by_role("button", name="All that match").click()
+    page.get_by_role("button", name="Approve: 2").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Approved 2 comments")
+    result = page.url
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Undone: 2 comments")
+    page.goto(result)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Undone: 2 comments")
+    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
+
+
+def test_a_flood_that_is_partly_undone_says_so_and_returns_only_those(install, site, open_page):
+    send(site, [ABUSIVE] * 4)
+    page = open_page("first")
+    page.goto(site.queue)
+    expect(page.locator(".card.current")).to_contain_text("Decides 3 copies too")
+    page.keyboard.press("r")
+    settled(page)
+    site.send_comments({"id": 0, "text": EDITED})
+    other = open_page("second")
+    other.goto(f"/comments/{install.rows(ids_of(site))[0][0]}/")
+    expect(other.locator(".controls")).to_be_visible()
+    press_and_save(other, "a")
+    page.keyboard.press("u")
+    expect(page.locator("[data-status]")).to_contain_text("3 of 4 undone")
+    expect(current_text(page)).to_have_text(ABUSIVE)
+    ready(page)
+    page.keyboard.press("r")
+    settled(page)
+    assert statuses(site, 4) == ["approved", "rejected", "rejected", "rejected"]
 
 
 def test_a_failed_load_says_so_until_it_recovers(site, open_page):

@@ -14,9 +14,13 @@ WITH_HTML = """/queue/urgent/ /queue/pending/ /queue/reported/ /queue/pending/li
 OTHERS = """/queue/asked/ /upload/ /authors/ /complaints/ /reports/ /label/ /label/add/ /label/agreement/
     /label/guidelines/ /data/imports/ /models/ /models/ta/ /models/ta/train/ /models/runs/1/ /sites/1/connections/
     /sites/1/thresholds/ta/ /sites/1/categories/ /sites/1/words/ /sites/1/authors/ /sites/1/keys/ /sites/1/webhook/
+    /sites/1/complaints/ /sites/1/connections/youtube/connect/ /complaints/new/ /holds/comments/1/
     /people/ /people/1/ /account/ /alerts/ /privacy/ /retention/ /holds/ /status/ /login/ /missing/"""
-# Tamil has the longest words.
 LOOKS = {"light": {}, "dark phone in Tamil": {"color_scheme": "dark", "locale": "ta-IN", **PHONE}}
+WIDTHS = {"desk": {"viewport": {"width": 1366, "height": 768}}, "phone": PHONE}
+# What is wider than its place: the page, a table that must be scrolled sideways, or the contents of a panel.
+TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll(".scrolls, .panel")]
+  .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.innerText.slice(0, 40))"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -44,9 +48,29 @@ def test_every_page(open_page, look):
         serious = [
             (one["id"], one["nodes"][0]["html"]) for one in violations if one["impact"] in ("serious", "critical")
         ]
-        if serious or page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth"):
-            faults[address] = serious or "wider than the window"
+        if serious:
+            faults[address] = serious
     assert not faults
+
+
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("locale", ["en-IN", "ta-IN", "ml-IN"])
+def test_nothing_is_out_of_sight_to_the_side(open_page, locale, width):
+    page, faults = open_page("chief", locale=locale, **WIDTHS[width]), {}
+    today = page.evaluate("new Date().toLocaleDateString('sv', {timeZone: 'Asia/Kolkata'})")
+    for address in (*WITH_HTML.split(), *OTHERS.split(), f"/reports/monthly/{today[:8]}01/"):
+        page.goto(address)
+        page.evaluate("document.fonts.ready")
+        if too_wide := page.evaluate(TOO_WIDE):
+            faults[address] = too_wide
+    assert not faults
+
+
+def test_on_a_phone_a_tables_cells_carry_their_headings(open_page):
+    page = open_page("chief", **PHONE)
+    page.goto("/sites/1/keys/")
+    shown = page.locator("td").evaluate_all("all => all.map((cell) => getComputedStyle(cell, '::before').content)")
+    assert shown == ['"Scopes"', '"Requests a minute"', '"Issued"', "none"]
 
 
 def test_the_api_reference_is_served_locally(install, open_page):
