@@ -52,7 +52,7 @@ def test_the_ban_form_opens_clear_of_the_bar(site, open_page):
     assert_in_reach(page.locator(".current [data-panel=ban] button"))
 
 
-def test_on_a_laptop_trust_the_keys_and_the_history_need_no_scrolling(site, open_page):
+def test_on_a_laptop_the_context_pushes_nothing_off_the_screen(site, open_page):
     texts = [*[f"{LONG} {number}" for number in "ab"], ABUSIVE, *[f"{LONG} {number}" for number in "cd"]]
     send(site, texts, author="ravi", thread="story")
     page = open_page("first", **LAPTOP)
@@ -65,15 +65,16 @@ def test_on_a_laptop_trust_the_keys_and_the_history_need_no_scrolling(site, open
     expect(current_text(page)).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     page.keyboard.press("o")
-    expect(page.locator("#history td").first).to_be_in_viewport()
+    history, context = (page.locator(part).bounding_box() for part in ("#history", ".context"))
+    assert history["x"] + history["width"] < context["x"]
 
 
-@pytest.mark.parametrize("locale", LOCALES)
-def test_an_annotators_answers_are_in_reach_under_a_long_comment(install, open_page, locale):
+@pytest.mark.parametrize(("locale", "screen"), [("en-IN", LAPTOP), ("ta-IN", PHONE), ("ml-IN", PHONE)])
+def test_an_annotators_answers_are_in_reach_under_a_long_comment(install, open_page, locale, screen):
     install.add_person(locale, "annotator")
-    page = open_page(locale, locale=locale, **PHONE)
+    page = open_page(locale, locale=locale, **screen)
     page.goto("/label/add/")
-    page.locator("main textarea").fill(f"{locale} {LONG}")
-    page.locator("main .primary").tap()
+    page.locator("main textarea").fill(f"{locale} {LONG} {LONG}")
+    page.locator("main .primary").click()
     assert_in_reach(page.locator(".current .categories.at-once button, .current .actions button"))
     assert len(tops(page.locator(".current .actions button"))) == 1
