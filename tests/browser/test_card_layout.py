@@ -76,5 +76,5 @@ def test_an_annotators_answers_are_in_reach_under_a_long_comment(install, open_p
     page.goto("/label/add/")
     page.locator("main textarea").fill(f"{locale} {LONG} {LONG}")
     page.locator("main .primary").click()
-    assert_in_reach(page.locator(".current .categories.at-once button, .current .actions button"))
+    assert_in_reach(page.locator(".current .categories.at-once button, .current .controls button"))
     assert len(tops(page.locator(".current .actions button"))) == 1
