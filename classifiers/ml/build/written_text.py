@@ -51,7 +51,7 @@ def written_groups(language: str) -> dict[str, list[dict[str, str]]]:
 
 
 def written_harm(language: str) -> list[tuple[frozenset[str], str]]:
-    files = (WRITTEN / "harm" / f"{language}_{kind}.txt" for kind in ("comments", "plain", "risks"))
+    files = (WRITTEN / "harm" / f"{language}_{kind}.txt" for kind in ("comments", "plain", "risks", "threads"))
     return [line for file in files for line in labelled_lines(file.read_text(encoding="utf-8").splitlines())]
 
 
