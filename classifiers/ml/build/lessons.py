@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.ml.build.lexicon import ABUSIVE_SECTIONS
-from classifiers.ml.build.public_data import Row, spam_rows, unseen_rows
+from classifiers.ml.build.public_data import ENGLISH_FILES, Row, spam_rows, unseen_rows
 from classifiers.ml.build.written_text import (
     WRITTEN,
     labelled_lines,
@@ -61,7 +61,6 @@ REBUTTED, LONGEST_FRAMED = frozenset({"hate", "threat"}), 14
 WRITTEN_IMPORTANCE, LABELLED_IMPORTANCE, PUBLIC_IMPORTANCE, FOREIGN_IMPORTANCE = 6.0, 2.0, 1.0, 0.3
 # Lines that were written side by side share words, so they share a fold.
 NEIGHBOURS = 12
-ENGLISH_FILES = ("edos/en_train.csv", "edos/en_dev.csv", "convabuse/en.csv")
 EDOS_CLASSES = {
     "1.1": "threat",
     "1.2": "threat",
@@ -151,10 +150,13 @@ def _english(data_folder: Path, without_video: str) -> Iterator[Lesson]:
     for at, row in enumerate(unseen_rows(data_folder, convabuse)):
         kinds = frozenset(CONVABUSE_CLASSES[kind] for kind in row.kind.split() if kind in CONVABUSE_CLASSES)
         yield Lesson(row.text, _unnamed_offence(kinds) if row.offensive else _answers(kinds), PUBLIC_IMPORTANCE, at)
-    for at, (text, spam, video) in enumerate(spam_rows(data_folder)):
+    spam_comments = spam_rows(data_folder)
+    # A video's comments are held out together, since the next video's will be about something else.
+    videos = sorted({video for _, _, video in spam_comments})
+    for text, spam, video in spam_comments:
         if video != without_video:
             answers = tuple(int(spam) if name == "spam" else UNSAID if name == "insult" else NO for name in CATEGORIES)
-            yield Lesson(text, (*answers, UNSAID), 2 * LABELLED_IMPORTANCE, at, Source.LABELLED)
+            yield Lesson(text, (*answers, UNSAID), 2 * LABELLED_IMPORTANCE, videos.index(video), Source.LABELLED)
 
 
 def _written(language: str, padding: Sequence[str]) -> Iterator[Lesson]:

@@ -20,6 +20,7 @@ TEST_FILES = (
     "edos/en_test.csv",
     "dravidiancodemix/kn_dev.csv",
 )
+ENGLISH_FILES = ("edos/en_train.csv", "edos/en_dev.csv", "convabuse/en.csv")
 SPAM_FILE = "youtube-spam/en.csv"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from indic_transliteration import sanscript
 
 from classifiers.ml.build.lexicon import ABUSIVE_SECTIONS
-from classifiers.ml.build.public_data import Row, unseen_rows
+from classifiers.ml.build.public_data import ENGLISH_FILES, Row, unseen_rows
 from classifiers.ml.build.written_text import (
     written_comments,
     written_concepts,
@@ -21,21 +21,21 @@ from classifiers.ml.ngram.matrices import comments_by_words, words_by_buckets
 from classifiers.ml.ngram.reading import read
 from classifiers.ml.ngram.router import ROUTES, UNCOVERED, Router
 
-# Rows and columns follow ROUTES. Tamil and Malayalam share many words, and both borrow from English.
+# Rows and columns follow ROUTES. Tamil and Malayalam share many words, and every language borrows from English.
 MIXES = np.array(
     [
         [0.40, 0.045, 0.55, 0.01],
         [0.09, 0.355, 0.55, 0.01],
         [0.00005, 0.00005, 0.98, 0.02],
-        [0.02, 0.02, 0.08, 0.88],
+        [0.03, 0.03, 0.50, 0.44],
     ]
 )
-PRIORS = np.array([0.0, 0.25, 0.1, 2.5])
+PRIORS = np.array([0.0, 0.25, 0.1, 0.2])
 SHARPNESS = 0.5
 SMOOTHING = 4e-8
 STEP = 0.5
 # How much each language counts in `other`. They add up to less than 1, or every unknown word would seem foreign.
-POOL = {OTHER: 0.084, "kannada": 0.55, "hindi": 0.096, "telugu": 0.12}
+POOL = {OTHER: 0.084, "kannada": 0.55, "hindi": 0.096, "telugu": 0.17}
 WRITTEN_COPIES, NAME_COPIES = 3, 20
 # One abusive word should be enough to take a comment to the model that knows it best.
 ABUSE_COPIES = 25
@@ -64,8 +64,9 @@ def build_router(public: Mapping[str, list[Row]], neighbours: Mapping[str, list[
 
 
 def neighbouring_languages(data_folder: Path) -> dict[str, list[str]]:
-    """Comments in Roman letters, or put into them, in the languages that are most easily taken for covered ones."""
+    """More English, and comments in Roman letters in the languages that are most easily taken for covered ones."""
     texts: dict[str, list[str]] = {name: [] for name in POOL}
+    texts["en"] = [row.text for row in unseen_rows(data_folder, *ENGLISH_FILES)]
     for name, lines in written_comments(OTHER).items():
         texts[name if name in POOL else OTHER] += lines * WRITTEN_COPIES
     for name, (file, script) in NEIGHBOUR_FILES.items():
