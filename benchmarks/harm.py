@@ -11,11 +11,10 @@ from benchmarks.disguising import MARKUP, disguised
 from benchmarks.support import load, print_table, weighted_f1
 from classifiers.ml.build.lessons import gather_lessons
 from classifiers.ml.build.public_data import read_rows, spam_rows, training_rows
-from classifiers.ml.build.starters import Offence, with_harm
+from classifiers.ml.build.starters import Offence, prepare_harm, with_harm
 from classifiers.ml.build.written_text import labelled_lines, read_sections
 from classifiers.ml.categories import CATEGORIES, THRESHOLD
 from classifiers.ml.languages import LANGUAGES, OTHER
-from classifiers.ml.ngram.starter import Starter
 from classifiers.ml.registry import build
 from classifiers.ml.scorer import Scorer
 from classifiers.ml.shipped import starter_weights
@@ -100,12 +99,12 @@ def spam(data: Path) -> Iterator[Figure]:
     public, rows = training_rows(data), spam_rows(data)
     built = {language: Offence(starter_weights(language)._replace(harm=None), np.zeros(0)) for language in LANGUAGES}
     holds, is_spam = np.zeros(len(rows), bool), np.array([row[1] for row in rows])
+    lessons = gather_lessons(data, public)
+    prepared = {language: prepare_harm(language, built[language], lessons[language]) for language in ("ta", "ml")}
     for video in sorted({row[2] for row in rows}):
-        starters = {language: Starter(language) for language in LANGUAGES}
-        for language, weights in with_harm(built, gather_lessons(data, public, without_video=video)).items():
-            starters[language].weights_ = weights
+        prepared["en"] = prepare_harm("en", built["en"], gather_lessons(data, public, without_video=video)["en"])
         own = [at for at, row in enumerate(rows) if row[2] == video]
-        holds[own] = held([rows[at][0] for at in own], Scorer(starters))
+        holds[own] = held([rows[at][0] for at in own], Scorer(with_harm(built, prepared)))
     yield share("spam held", holds[is_spam])
     yield share("the rest approved", ~holds[~is_spam])
 

@@ -24,7 +24,8 @@ PAN = re.compile(r"\b[A-Z]{5}\d{4}[A-Z]\b", re.I)
 AT_SIGNS, FOUR_DIGITS = re.compile(r"@|[(\[][aA][tT]"), re.compile(r"\d{4}")
 # An office's address is there to be written to.
 OFFICE_EMAIL = re.compile(
-    r"^(?:info|contact|support|help\w*|care|editor\w*|letters|news\w*|feedback|admin|office|press|complaints?|grievances?)@"
+    r"(?:^|[._-])(?:info|contact|support|help\w*|care|editor\w*|letters|readers|corrections|news\w*|feedback|admin"
+    r"|office|desk|press|complaints?|grievances?|enquir(?:y|ies)|collector|commissioner)[._@-]"
     r"|[@.](?:gov|nic)(?:\.[a-z]{2})?$",
     re.I,
 )

@@ -49,8 +49,11 @@ KINDRED = (
     "contact promote link",
 )
 # The trained log-odds that the one scale calls 0.5, where they are not 0.
-FLAGS_FROM = {"spam": 0.5, "personal_data": 0.2, "self_harm": -0.8}
-HATE_FROM = {"ta": 0.1, "ml": 0.2, "en": 1.0}
+FLAGS_FROM = {
+    "ta": {"threat": 0.1, "hate": -0.45, "sexual": -0.2, "spam": 1.5, "personal_data": 1.0, "self_harm": 0.6},
+    "ml": {"threat": 0.4, "hate": -0.1, "sexual": 0.3, "spam": 1.7, "personal_data": 1.0, "self_harm": 0.4},
+    "en": {"threat": -0.1, "hate": 0.25, "sexual": 0.3, "spam": 0.35, "personal_data": 0.7, "self_harm": 0.3},
+}
 KIN_SHARE, OWN_SHARE = 1.0, 0.3
 # The answers that have an n-gram score. That of any offence serves insults.
 SCORED = [CONTEXT, *(place for place, name in enumerate(CATEGORIES) if name != "insult")]
@@ -155,8 +158,7 @@ def _averaged(language: str, table: ScoreTable, networks: Sequence[Network]) -> 
     score_weights = own @ np.hstack([network.score_weights for network in networks])
     from_scores = own @ sum(network.output_weights[width:] for network in networks)
     outputs = np.vstack([*(network.output_weights[:width] for network in networks), from_scores]) / len(networks)
-    flags_from = FLAGS_FROM | {"hate": HATE_FROM[language]}
-    outputs[-1, :CONTEXT] -= [flags_from.get(name, 0) for name in CATEGORIES]
+    outputs[-1, :CONTEXT] -= [FLAGS_FROM[language].get(name, 0) for name in CATEGORIES]
     unit = float(np.abs(cue_weights).max()) / 127
     steps = np.rint(cue_weights / unit).astype(np.int8)
     return Harm(list(LANGUAGES).index(language), table, steps, unit, score_weights, np.ascontiguousarray(outputs.T))

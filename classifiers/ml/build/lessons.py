@@ -7,6 +7,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from pathlib import Path
 from random import Random
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,13 @@ ADDRESSES = {
     "en": ("you {}", "you utter {}", "he is a {}", "this minister is a total {}", "the reporter is a {}", "what a {}"),
 }
 ABUSE_COPIES = 3
-FILLINGS, LINKED_SHARE = 3, 0.15
+FILLINGS = 3
+BARE_LINKS = {"sources": 400, "promotions": 150, "unknown": 250}
+# The share of lines that also come with a link of each kind.
+LINKS_IN_SPAM, LINKS_ELSEWHERE = (
+    {"promotions": 0.3, "unknown": 0.2, "sources": 0.05},
+    {"sources": 0.12, "unknown": 0.01},
+)
 ORDINARY_PUBLIC, IN_PASSING_IMPORTANCE = 2000, 1.5
 HARSH = sum(
     BIT[name]
@@ -59,6 +66,8 @@ HARSH = sum(
 IDENTITY_EMPHASIS, FRAMED_IMPORTANCE = 2.0, 4.5
 REBUTTED, LONGEST_FRAMED = frozenset({"hate", "threat"}), 14
 WRITTEN_IMPORTANCE, LABELLED_IMPORTANCE, PUBLIC_IMPORTANCE, FOREIGN_IMPORTANCE = 6.0, 2.0, 1.0, 0.3
+# Half of the written lines are harmful, and real harmless comments have to outweigh that.
+ORDINARY_IMPORTANCE = 2.5
 # Lines that were written side by side share words, so they share a fold.
 NEIGHBOURS = 12
 EDOS_CLASSES = {
@@ -129,7 +138,9 @@ def _public(row: Row, family: int, labelled: Mapping[str, frozenset[str]]) -> Le
         return Lesson(
             row.text, (*_answers(names)[:-1], int(row.offensive)), LABELLED_IMPORTANCE, family, Source.LABELLED
         )
-    return Lesson(row.text, _unnamed_offence() if row.offensive else _answers(frozenset()), PUBLIC_IMPORTANCE, family)
+    if row.offensive:
+        return Lesson(row.text, _unnamed_offence(), PUBLIC_IMPORTANCE, family)
+    return Lesson(row.text, _answers(frozenset()), ORDINARY_IMPORTANCE, family)
 
 
 def _english(data_folder: Path, without_video: str) -> Iterator[Lesson]:
@@ -168,6 +179,7 @@ def _written(language: str, padding: Sequence[str]) -> Iterator[Lesson]:
     ]
     lines += [(frozenset(), word) for word in written_words(language)["identity"]]
     frames = read_sections(WRITTEN / "harm" / f"{language}_frames.txt")
+    links = read_sections(WRITTEN / "harm" / "links.txt")
     calm = [line for names, line in lines if not names and " " in line and not SLOT.search(line)]
     for at, (names, line) in enumerate(lines):
         roman, chance = script_of(line) == "roman", Random(line)
@@ -178,7 +190,9 @@ def _written(language: str, padding: Sequence[str]) -> Iterator[Lesson]:
         texts += [romanised] if (romanised := romanise(texts[0])) != texts[0] else []
         texts.append(". ".join(chance.sample([texts[0], chance.choice(padding)], 2)))
         texts.append(" ".join(chance.sample([texts[0], *chance.sample(calm, 2)], 3)))
-        texts += [f"{texts[0]} https://news.example/{at}"] * (chance.random() < LINKED_SHARE)
+        for kind, share in (LINKS_IN_SPAM if "spam" in names else LINKS_ELSEWHERE).items():
+            if chance.random() < share:
+                texts.append(f"{texts[0]} {_with_ids(chance.choice(links[kind]), chance)}")
         # Most lines that name a group attack it, which is not so of real comments.
         importance = WRITTEN_IMPORTANCE * (IDENTITY_EMPHASIS if not names and "{g" in line.lower() else 1)
         for place, text in enumerate(texts):
@@ -190,6 +204,22 @@ def _written(language: str, padding: Sequence[str]) -> Iterator[Lesson]:
                 text = frame.replace("{X}", texts[0].rstrip(".!"))
                 yield Lesson(text, _answers(kept), FRAMED_IMPORTANCE, at // NEIGHBOURS, Source.FRAMED)
     yield from _abuse_among_kind_words(language, calm)
+    yield from _bare_links(links, calm)
+
+
+def _bare_links(links: Mapping[str, list[str]], calm: Sequence[str]) -> Iterator[Lesson]:
+    """A link with hardly a word beside it is spam, unless it leads to a source."""
+    chance = Random(calm[0])
+    for kind, copies in BARE_LINKS.items():
+        answers = _answers(frozenset() if kind == "sources" else frozenset(["spam"]))
+        for at in range(copies):
+            words = chance.choice(calm).split()[: chance.choice([0, 0, 1, 2, 3])]
+            text = " ".join([*words, _with_ids(chance.choice(links[kind]), chance)])
+            yield Lesson(text, answers, LABELLED_IMPORTANCE, at, Source.VARIED)
+
+
+def _with_ids(link: str, chance: Random) -> str:
+    return SLOT.sub(lambda _: "".join(chance.choices(ascii_lowercase + "0123", k=chance.randint(5, 11))), link)
 
 
 def _abuse_among_kind_words(language: str, calm: Sequence[str]) -> Iterator[Lesson]:

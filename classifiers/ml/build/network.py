@@ -8,16 +8,16 @@ from scipy.sparse import csr_array
 from classifiers.ml.ngram.cues import Singles
 from classifiers.ml.scale import logistic
 
-BATCH = 512
+BATCH, FEWEST_USES = 512, 20
 
 
 class Schedule(NamedTuple):
     width: int = 32
     epochs: int = 4
     rate: float = 0.004
-    decay: float = 1.0
+    decay: float = 2.5
     # The share of cues, and of rows' n-gram scores, that each step hides.
-    cue_dropout: float = 0.2
+    cue_dropout: float = 0.35
     score_dropout: float = 0.3
 
 
@@ -36,6 +36,15 @@ class Network(NamedTuple):
 
 
 def train_network(examples: Examples, schedule: Schedule, seed: int) -> Network:
+    """A cue that hardly any example has gets no weight, which also spares most of the time."""
+    used = np.flatnonzero(np.bincount(examples.cues.indices) >= FEWEST_USES)
+    network = _train(examples._replace(cues=examples.cues[:, used]), schedule, seed)
+    cue_weights = np.zeros((examples.cues.shape[1], schedule.width), np.float32)
+    cue_weights[used] = network.cue_weights
+    return network._replace(cue_weights=cue_weights)
+
+
+def _train(examples: Examples, schedule: Schedule, seed: int) -> Network:
     chance, width = np.random.default_rng(seed), schedule.width
     rows, inputs = examples.scores.shape
     shapes = ((examples.cues.shape[1], width), (inputs, width), (width + inputs, examples.answers.shape[1]))

@@ -30,13 +30,15 @@ MIXES = np.array(
         [0.03, 0.03, 0.50, 0.44],
     ]
 )
-PRIORS = np.array([0.0, 0.25, 0.1, 0.2])
+PRIORS = np.array([0.0, 0.25, 0.1, 0.7])
 SHARPNESS = 0.5
 SMOOTHING = 4e-8
 STEP = 0.5
 # How much each language counts in `other`. They add up to less than 1, or every unknown word would seem foreign.
 POOL = {OTHER: 0.084, "kannada": 0.55, "hindi": 0.096, "telugu": 0.17}
-WRITTEN_COPIES, NAME_COPIES = 3, 20
+WRITTEN_COPIES = 3
+# Replies begin with names, which must not seem foreign.
+NAME_SHARE = 0.08
 # One abusive word should be enough to take a comment to the model that knows it best.
 ABUSE_COPIES = 25
 NEIGHBOUR_FILES = {
@@ -51,14 +53,15 @@ def build_router(public: Mapping[str, list[Row]], neighbours: Mapping[str, list[
     reading = read(texts)
     uses = comments_by_words(reading).T @ np.eye(len(sources))[[sources.index(route) for route in routes]]
     # Comments in other languages name the same films and stars, and borrow the same English.
-    covered = uses[:, :UNCOVERED].sum(axis=1, keepdims=True)
-    uses[:, UNCOVERED:] *= uses[:, UNCOVERED:] > covered
+    uses[:, UNCOVERED:] *= uses[:, UNCOVERED:] > uses[:, :UNCOVERED].sum(axis=1, keepdims=True)
 
     # The root keeps a film's name, said ten thousand times, from outweighing the language itself.
     counts = words_by_buckets(reading).T @ (uses / np.sqrt(uses.sum(axis=1, keepdims=True).clip(1)))
     shares = counts / counts.sum(axis=0).clip(1)
     pooled = shares[:, UNCOVERED:] @ [POOL[name] for name in sources[UNCOVERED:]]
-    evidence = np.log(np.column_stack([shares[:, :UNCOVERED], pooled]) + SMOOTHING)
+    names = words_by_buckets(read(written_names())).sum(axis=0)
+    covered = shares[:, :UNCOVERED] + NAME_SHARE * (names / names.sum())[:, None]
+    evidence = np.log(np.column_stack([covered, pooled]) + SMOOTHING)
     steps = np.rint((evidence - evidence.max(axis=1, keepdims=True)) / STEP)
     return Router(np.ascontiguousarray(steps, np.int8), STEP * SHARPNESS, MIXES, PRIORS)
 
@@ -94,7 +97,7 @@ def _labelled_texts(public: Mapping[str, list[Row]], neighbours: Mapping[str, li
             yield from ((line, language) for line in lines * WRITTEN_COPIES)
         yield from ((re.sub(r"\{.*?\}", "", line), language) for _, line in written_harm(language))
         yield from ((word, language) for words in written_concepts(language).values() for word in words)
-        yield from ((name, language) for name in written_names() * NAME_COPIES)
+        yield from ((name, language) for name in written_names())
         for section, words in written_words(language).items():
             copies = ABUSE_COPIES if section in ABUSIVE_SECTIONS and language != "en" else 1
             yield from ((word, language) for word in words * copies if section != "endings")

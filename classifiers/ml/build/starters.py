@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logit
 
 from classifiers.ml.build.concepts import build_patterns
-from classifiers.ml.build.harm import build_harm, prepare
+from classifiers.ml.build.harm import Prepared, build_harm, prepare
 from classifiers.ml.build.lessons import Lesson, gather_lessons
 from classifiers.ml.build.letters import build_letter_model
 from classifiers.ml.build.lexicon import ABUSIVE_SECTIONS, build_lexicon_table
@@ -66,8 +66,8 @@ class Training(NamedTuple):
     theme_share: float = 0.0
 
 
-# Chosen by `python -m benchmarks.starter_settings`.
-MIXES = {"ta": Mix(0.75, -0.75, 1, 0.48), "ml": Mix(0.75, 0, 0, 0.15), "en": Mix(0.1, 0, 0.5, 0.38)}
+# The shares are chosen by `python -m benchmarks.starter_settings`, and the thresholds beside the harm network's.
+MIXES = {"ta": Mix(0.75, -0.75, 1, 0.53), "ml": Mix(0.75, 0, 0, 0.13), "en": Mix(0.1, 0, 0.5, 0.43)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
 TRAINING = {
     "en": Training(
@@ -109,7 +109,8 @@ def build_starters(data_folder: Path, out: Path | None = None) -> None:
     build_router(public, neighbouring_languages(data_folder)).save(out / ROUTER_FILE)
     lessons = gather_lessons(data_folder, public)
     built = {language: build_offence(language, rows) for language, rows in public.items()}
-    for language, starter in with_harm(built, lessons).items():
+    prepared = {language: prepare_harm(language, built[language], lessons[language]) for language in built}
+    for language, starter in with_harm(built, prepared).items():
         starter.save(out / f"{language}.npz")
     seen = [lesson.text for taught in lessons.values() for lesson in taught]
     seen += [line for language in LANGUAGES for lines in written_comments(language).values() for line in lines]
@@ -124,12 +125,13 @@ def build_offence(language: str, rows: Sequence[Row]) -> Offence:
     return Offence(weights, joined(findings, weights.coefficients, weights.bias, weights.backstop))
 
 
-def with_harm(built: Mapping[str, Offence], lessons: Mapping[str, Sequence[Lesson]]) -> dict[str, Weights]:
-    prepared = {}
-    for language, (weights, held_out) in built.items():
-        unseen = [lesson.text for lesson in lessons[language][len(held_out) :]]
-        log_odds = np.concatenate([held_out, weights.log_odds(read(unseen), np.arange(len(unseen)))])
-        prepared[language] = prepare(language, lessons[language], log_odds)
+def prepare_harm(language: str, offence: Offence, lessons: Sequence[Lesson]) -> Prepared:
+    unseen = [lesson.text for lesson in lessons[len(offence.held_out) :]]
+    log_odds = offence.weights.log_odds(read(unseen), np.arange(len(unseen)))
+    return prepare(language, lessons, np.concatenate([offence.held_out, log_odds]))
+
+
+def with_harm(built: Mapping[str, Offence], prepared: Mapping[str, Prepared]) -> dict[str, Weights]:
     harms = build_harm(prepared, Schedule())
     return {
         language: built[language].weights._replace(harm=harms[language], context_share=CONTEXT_SHARE[language])

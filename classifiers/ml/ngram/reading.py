@@ -13,7 +13,7 @@ from classifiers.ml.kernels import chain, helper, kernel
 from classifiers.ml.ngram.ngrams import HASH_BITS, SPELLED_SEED, Ngrams, hash_ngrams, mix
 from classifiers.ml.ngram.repair import LetterModel, letter_model, repair
 from classifiers.ml.text.characters import character_table
-from classifiers.ml.text.concepts import ABUSIVE, Patterns, concepts_of, shipped_patterns
+from classifiers.ml.text.concepts import TELLING, Patterns, concepts_of, shipped_patterns
 from classifiers.ml.text.linked_words import open_links
 from classifiers.ml.text.markup import as_seen
 from classifiers.ml.text.sounds import fold_sounds, spell
@@ -76,13 +76,13 @@ def read_strings(comments: Strings, reader: Reader) -> Reading:
 
 @kernel
 def _pass_over_names(word_ids: Indices, states: NDArray[np.uint8], concepts: Indices) -> None:
-    """A word or two in a link or handle are a name, which says nothing unless it is abuse."""
+    """A word or two in a link or handle are a name, which says nothing unless it is TELLING."""
     for place in range(len(word_ids)):
         if states[place] == IN_LINK:
             found = 0
             for language in range(concepts.shape[1]):
                 found |= concepts[word_ids[place], language]
-            if not found & ABUSIVE:
+            if not found & TELLING:
                 word_ids[place] = UNREAD
 
 

@@ -27,7 +27,8 @@ CONCEPTS = (*LISTED.split(), "number", "long_number", "link", "quoted")
 BIT = {name: 1 << place for place, name in enumerate(CONCEPTS)}
 # Marks a common English word, which takes no meaning from the Tamil or Malayalam ending that it seems to have.
 PLAIN_ENGLISH = 1 << len(CONCEPTS)
-ABUSIVE = BIT["insult"] | BIT["obscene"] | BIT["slur"]
+# What makes a word of a link or handle more than a name: abuse, selling, or the mark of a source.
+TELLING = sum(BIT[name] for name in ("insult", "obscene", "slur", "promote", "contact", "earn", "lure", "news"))
 NUMBER, LONG_NUMBER, LONG_NUMBER_DIGITS = BIT["number"], BIT["long_number"], 6
 LANGUAGE_COUNT, ENGLISH = len(LANGUAGES), list(LANGUAGES).index("en")
 EDGE, TYPED_SEED, FOLDED_SEED, ENDING_SEED = 1, 0x2545F4914F, 0x3C6EF372FE, 0x5BE0CD1913
