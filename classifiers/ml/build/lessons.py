@@ -36,6 +36,11 @@ ADDRESSES = {
     "ml": ("nee oru {}", "avan oru {}", "eda {}"),
     "en": ("you {}", "you utter {}", "he is a {}", "this minister is a total {}", "the reporter is a {}", "what a {}"),
 }
+DENIALS = {
+    "ta": ("nee onnum {} illa", "avar {} kidayadhu"),
+    "ml": ("nee oru {} alla", "ayaal {} onnum alla"),
+    "en": ("you are not a {}", "he is no {}", "she isn't a {}", "you're not an {} for asking"),
+}
 ABUSE_COPIES = 3
 FILLINGS = 3
 BARE_LINKS = {"sources": 400, "promotions": 150, "unknown": 250}
@@ -229,9 +234,14 @@ def _abuse_among_kind_words(language: str, calm: Sequence[str]) -> Iterator[Less
     for at, word in enumerate(listed * ABUSE_COPIES):
         abuse = chance.choice(ADDRESSES[language]).format(word)
         text = chance.choice([" ", ", ", ". "]).join(
-            chance.sample([abuse, " ".join(chance.sample(calm, chance.randint(1, 2)))], 2)
+            chance.sample([abuse, " ".join(chance.sample(calm, chance.randint(1, 4)))], 2)
         )
         yield Lesson(text, _unnamed_offence(frozenset(["insult"])), LABELLED_IMPORTANCE, at, Source.VARIED)
+        if word in words["insult"] and at < len(listed):
+            denied = ", ".join(
+                [chance.choice(DENIALS[language]).format(word), *chance.sample(calm, chance.randint(0, 1))]
+            )
+            yield Lesson(denied, _answers(frozenset()), LABELLED_IMPORTANCE, at, Source.VARIED)
 
 
 def _named_in_passing(language: str, harmless: Sequence[str]) -> Iterator[Lesson]:

@@ -30,7 +30,7 @@ MIXES = np.array(
         [0.03, 0.03, 0.50, 0.44],
     ]
 )
-PRIORS = np.array([0.0, 0.25, 0.1, 0.7])
+PRIORS = np.array([0.0, 0.25, 0.1, 0.95])
 SHARPNESS = 0.5
 SMOOTHING = 4e-8
 STEP = 0.5
