@@ -16,6 +16,7 @@ from annotation.cards import lease_cards
 from annotation.examples import NewText
 from annotation.importing import receive_labels
 from annotation.mislabelled import rank_mislabelled
+from annotation.models import Queue
 from benchmarks.comment_stream import stream
 from benchmarks.peers import scikit_learn_pipeline
 from benchmarks.support import Labelled, best_cpu_seconds, data_folder_argument, load, print_table
@@ -80,7 +81,7 @@ def flips_found(language: str, rows: Labelled, seed: int) -> int:
     with new_site(language, first_copies) as site:
         store_labels(language, Labelled(first_copies.texts, first_copies.labels ^ flipped))
         rank_mislabelled(language)
-        cards = lease_cards(queue="suspect", person=site.person, count=100)
+        cards = lease_cards(queue=Queue.MISLABELLED, person=site.person, count=100)
         return sum(card.example.label != site.truth[card.example.text] for card in cards)
 
 

@@ -21,7 +21,7 @@ TASKS = ("ta", "ml", "ml_mixed")
 # Registry models under other settings, by the name of their row.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "bert-romanised": ("bert", {"romanise": True, "epochs": 4}),
-    "xlm-roberta": ("bert", {"checkpoint": "FacebookAI/xlm-roberta-base", "romanise": True}),
+    "xlm-roberta": ("bert", {"checkpoint": "FacebookAI/xlm-roberta-base", "romanise": True, "epochs": 4}),
 }
 
 

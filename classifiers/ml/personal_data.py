@@ -21,7 +21,8 @@ UPI = re.compile(r"(?<![\w.-])[\w.-]{3,64}+@(?:ok[a-z]{3,10}|ybl|ibl|axl|apl|upi
 ACCOUNT = re.compile(r"(?:account|a/c|acc|கணக்கு|അക്കൗണ്ട)\D{0,30}?(\d{11,18})(?!\d)", re.I)
 PAN = re.compile(r"\b[A-Z]{5}\d{4}[A-Z]\b", re.I)
 # Quick signs of work for the slower patterns.
-AT_SIGNS, FOUR_DIGITS = re.compile(r"@|[(\[][aA][tT]"), re.compile(r"\d{4}")
+MANY_DIGITS = re.compile(r"\d(?:[ .\-()\u200b]{0,3}\d){8}")
+SPELLED_AT, END_OF_PAN = re.compile(r"[(\[][aA][tT]"), re.compile(r"\d\d{3}[A-Za-z]\b")
 # An office's address is there to be written to.
 OFFICE_EMAIL = re.compile(
     r"(?:^|[._-])(?:info|contact|support|help\w*|care|editor\w*|letters|readers|corrections|news\w*|feedback|admin"
@@ -38,12 +39,14 @@ AT_SIGN, ZERO, NINE, LETTER_T, ROUND_BRACKET, SQUARE_BRACKET = map(ord, "@09t)]"
 
 def find(text: str) -> list[tuple[int, int]]:
     """Where each begins and ends, in order."""
-    found = [span for run in DIGITS.finditer(text) for span in _numbers(text, run)]
-    if AT_SIGNS.search(text):
+    found: list[tuple[int, int]] = []
+    if MANY_DIGITS.search(text):
+        found += [span for run in DIGITS.finditer(text) for span in _numbers(text, run)]
+        found += [account.span(1) for account in ACCOUNT.finditer(text)]
+    if "@" in text or SPELLED_AT.search(text):
         found += [email.span() for email in EMAIL.finditer(text) if not OFFICE_EMAIL.search(email[0])]
         found += [address.span() for address in UPI.finditer(text)]
-    if FOUR_DIGITS.search(text):
-        found += [account.span(1) for account in ACCOUNT.finditer(text)]
+    if END_OF_PAN.search(text):
         found += [card.span() for card in PAN.finditer(text) if _is_pan(card[0])]
     return sorted(found)
 

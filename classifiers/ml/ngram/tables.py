@@ -40,7 +40,11 @@ class Tables(NamedTuple):
         return cls(np.rint(columns / units.astype(np.float32)).astype(np.int8), units, np.array([floor], np.float64))
 
     def beside(self, others: "Tables") -> "Tables":
-        return Tables(*map(np.hstack, zip(self, others, strict=True)))
+        return Tables(
+            np.hstack([self.values, others.values]),
+            np.append(self.units, others.units),
+            np.append(self.floors, others.floors),
+        )
 
 
 @chain

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.text.links import TOP_LEVEL_DOMAINS
 from classifiers.ml.text.rows import COLON, DOT, SLASH
-from classifiers.ml.text.strings import Codes, Strings
+from classifiers.ml.text.strings import Codes, Strings, copy
 from classifiers.ml.text.word_keys import LETTER_A, is_among, key_of, keys_of
 from classifiers.ml.text.words import BARE_DOMAIN, IN_LINK, WHOLE, Words
 
@@ -29,16 +29,18 @@ def open_links(words: Words) -> Words:
     out, out_bounds = np.empty(len(codes) + linked, np.int32), np.zeros(room + 1, np.int64)
     out_spans, out_states, out_marks = np.empty((room, 2), np.int32), np.empty(room, np.uint8), np.zeros(room, np.uint8)
     out_comments, count = np.zeros(len(comment_bounds), np.int64), 0
+    copied = 0  # The letters between links are copied in one go.
     for comment in range(len(comment_bounds) - 1):
         for word in range(comment_bounds[comment], comment_bounds[comment + 1]):
             first, last = bounds[word], bounds[word + 1]
-            for index in range(first, last):
-                out[out_bounds[count] + index - first] = codes[index]
             out_bounds[count + 1] = out_bounds[count] + last - first
             out_spans[count, 0], out_spans[count, 1] = spans[word, 0], spans[word, 1]
             out_states[count], out_marks[count] = states[word], marks[word]
             count += 1
-            start = first if states[word] < WHOLE else last
+            if states[word] >= WHOLE:
+                continue
+            copy(codes[copied:last], out[out_bounds[count] - (last - copied) :])
+            start, copied = first, last
             while start < last:
                 end, stop = _piece(codes, start, last)
                 if end > start and (states[word] == BARE_DOMAIN or _is_word(codes, first, start, end, last)):
@@ -50,6 +52,7 @@ def open_links(words: Words) -> Words:
                 start = stop + 1
         _read_runs(out_states, out_comments[comment], count)
         out_comments[comment + 1] = count
+    copy(codes[copied:], out[out_bounds[count] - (len(codes) - copied) :])
     strings = Strings(out[: out_bounds[count]], out_bounds[: count + 1])
     return Words(strings, out_comments, out_spans[:count], out_states[:count], out_marks[:count], damaged, links)
 

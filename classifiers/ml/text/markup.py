@@ -27,7 +27,10 @@ EMPHASIS = re.compile(r"(\*{1,3}+|_{1,3}+|~{1,2}+|`{1,3}+|\|\|)([^*_~`|]++)\1|~~
 MARKS = re.compile(r"[*_~`|]+")
 OVERRIDDEN = re.compile("\u202e([^\u202c\u202d\u202e\n]*+)")
 # Line breaks and quotation marks are most of real markup, and rearrange nothing.
-REARRANGING = re.compile(r"[<\[*_~`|](?<=[^\s.,!?].)(?!br\b)|[>)*_~`|](?<!br>)(?<!br />)\w|\u202e|&#(?!3[49];)")
+REARRANGING = re.compile(
+    r"[<>\[)*_~`|&\u202e]"  # One class first, which is quick to scan for.
+    r"(?:(?<=[^\s.,!?][<\[*_~`|])(?!br\b)|(?<=[>)*_~`|])(?<!br>)(?<!br />)\w|(?<=\u202e)|(?<=&)#(?!3[49];))"
+)
 FLAG_LETTERS = re.compile("[\U0001f1e6-\U0001f1ff]+")
 FIRST_FLAG_LETTER, LAST_FLAG_LETTER, OVERRIDE = 0x1F1E6, 0x1F1FF, 0x202E
 LETTER_OF_FLAG = {FIRST_FLAG_LETTER + place: ord("a") + place for place in range(26)}
@@ -167,7 +170,7 @@ def _flags() -> frozenset[str]:
 STEPS: tuple[tuple[Callable[[str], object], Callable[[str], Iterator[Edit]]], ...] = (
     (lambda text: "<" in text, _tags),
     (lambda text: "](" in text, _markdown_links),
-    (lambda text: "*" in text or "_" in text or "~" in text or "`" in text or "|" in text, _emphasis),
+    (re.compile(r"[*_~`|][^\s*_~`|]*+[*_~`|]").search, _emphasis),
     (lambda text: "&" in text, _references),
     (lambda text: "\u202e" in text, _overrides),
     (FLAG_LETTERS.search, _flag_letters),

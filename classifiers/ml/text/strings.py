@@ -1,6 +1,6 @@
 """Many strings as one array of code points, which is what the kernels work on."""
 
-from codecs import utf_32_le_encode
+from codecs import utf_32_le_decode, utf_32_le_encode
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import announce_batch, kernel
+from classifiers.ml.kernels import announce_batch, helper, kernel
 
 Codes = NDArray[np.int32]
 Indices = NDArray[np.int64]
@@ -44,7 +44,7 @@ def strings_of(texts: Sequence[str]) -> Strings:
 
 
 def decode(codes: Codes) -> str:
-    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+    return utf_32_le_decode(codes.tobytes(), "surrogatepass", True)[0]
 
 
 def replaced(strings: Strings, places: Indices, others: Strings) -> Strings:
@@ -64,11 +64,16 @@ def _replace(
         source = codes[bounds[at] : bounds[at + 1]]
         if done < len(places) and places[done] == at:
             source, done = others[other_bounds[done] : other_bounds[done + 1]], done + 1
-        target = out[out_bounds[at] :]
-        for index in range(len(source)):
-            target[index] = source[index]
+        copy(source, out[out_bounds[at] :])
         out_bounds[at + 1] = out_bounds[at] + len(source)
     return out[: out_bounds[-1]], out_bounds
+
+
+@helper
+def copy(source: Codes, target: Codes) -> None:
+    """Numba's own assignment to a slice takes many times as long."""
+    for index in range(len(source)):
+        target[index] = source[index]
 
 
 def batches(texts: Sequence[str]) -> Iterator[list[str]]:
