@@ -10,10 +10,10 @@ from classifiers.ml.categories import CATEGORIES
 
 # A text's chance of being picked follows its uncertainty to this power. Labels from only the very edge teach less.
 SHARPNESS = 2.0
-# Insults and spam are common enough to turn up by themselves.
-RARE = [CATEGORIES.index(name) for name in ("threat", "hate", "sexual", "self_harm")]
+# How much each rare category is sought. Insults and spam are common enough to turn up by themselves.
+RARE = {"threat": 1.0, "hate": 1.0, "sexual": 0.6, "self_harm": 0.6}
 # This share of the picks goes to the likeliest rare harm, for as long as any is this likely.
-HARM_SHARE, LEAST_HARM = 0.5, 0.2
+HARM_SHARE, LEAST_HARM = 0.75, 0.1
 SHORTLIST_PER_PICK = 5
 # Two texts are alike if this share of all their words is common to both.
 ALIKE = 0.5
@@ -32,7 +32,7 @@ def pick_useful(
     # Seeded, so that the same texts give the same picks.
     luck = np.random.default_rng(len(distinct)).exponential(size=len(distinct))
     unsure = distinct[np.argsort(-(uncertainty(scores[distinct]) ** SHARPNESS) / luck)]
-    harm = categories[distinct][:, RARE].max(axis=1)
+    harm = (categories[distinct] * [RARE.get(name, 0) for name in CATEGORIES]).max(axis=1)
     harmful = distinct[np.argsort(-harm, kind="stable")][: (harm >= LEAST_HARM).sum()]
     varied: dict[int, set[str]] = {}
     alike = []

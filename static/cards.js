@@ -11,15 +11,19 @@ import { isShortcut } from "./page.js";
 const LOAD_EVERY_MS = 3000;
 // No one reads a comment in this time, so a second tap within it was meant for the first.
 const DOUBLE_TAP_MS = 400;
+const FINGER_PX = 30;
 
-let tappedAt = -Infinity;
+let tap = { timeStamp: -Infinity };
+
+const isNear = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) < FINGER_PX;
 
 // By then something else is under the finger: the next comment's answer, or one of its boxes or links, or Trust.
-// A key's click has no detail, and is never held back.
+// A key's click has no detail, and is never held back. Nor is a quick reach for Undo.
 view.addEventListener(
   "click",
   (event) => {
-    if (!event.detail || event.timeStamp - tappedAt >= DOUBLE_TAP_MS) return;
+    if (!event.detail || event.timeStamp - tap.timeStamp >= DOUBLE_TAP_MS) return;
+    if (event.target.closest("[data-undo]") && !isNear(event, tap)) return;
     event.preventDefault();
     event.stopPropagation();
   },
@@ -35,7 +39,7 @@ view.addEventListener("click", (event) => {
   const does = button.dataset;
   const movesOn = "action" in does || "skip" in does || "seen" in does;
   if (movesOn && isSettling()) return;
-  if (movesOn && event.detail) tappedAt = event.timeStamp;
+  if (movesOn && event.detail) tap = event;
   if (card && !("more" in does)) foldMore(card, true);
   if ("action" in does) answer(card, button);
   else if ("skip" in does) skip(card, does.done);

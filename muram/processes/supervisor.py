@@ -81,6 +81,12 @@ class Supervisor:
         self._start(child)
         self.children.append(child)
 
+    def run_once(self, name: str, run: Callable[[], object]) -> None:
+        self.add(name, run)
+        while not self.children[-1].has_ended():
+            time.sleep(0.05)
+        self.children.pop()
+
     def watch(self, on_death: Callable[[str, int], None]) -> None:
         """Start again each child that ends, until Ctrl-C, SIGTERM or the terminal closing."""
         signals, writable = os.pipe()

@@ -45,29 +45,11 @@ ABUSE_COPIES = 3
 FILLINGS = 3
 BARE_LINKS = {"sources": 400, "promotions": 150, "unknown": 250}
 # The share of lines that also come with a link of each kind.
-LINKS_IN_SPAM, LINKS_ELSEWHERE = (
-    {"promotions": 0.3, "unknown": 0.2, "sources": 0.05},
-    {"sources": 0.12, "unknown": 0.01},
-)
+LINKS_IN_SPAM = {"promotions": 0.3, "unknown": 0.2, "sources": 0.05}
+LINKS_ELSEWHERE = {"sources": 0.12, "unknown": 0.01}
 ORDINARY_PUBLIC, IN_PASSING_IMPORTANCE = 2000, 1.5
-HARSH = sum(
-    BIT[name]
-    for name in [
-        "bad",
-        "loathe",
-        "vile",
-        "vermin",
-        "criminal",
-        "insult",
-        "obscene",
-        "slur",
-        "kill",
-        "hurt",
-        "rape",
-        "die",
-        "exclude",
-    ]
-)
+HARSH = "bad loathe vile vermin criminal insult obscene slur kill hurt rape die exclude"
+THREATENING = "kill hurt rape die weapon menace body home family"
 IDENTITY_EMPHASIS, FRAMED_IMPORTANCE = 2.0, 4.5
 REBUTTED, LONGEST_FRAMED = frozenset({"hate", "threat"}), 14
 WRITTEN_IMPORTANCE, LABELLED_IMPORTANCE, PUBLIC_IMPORTANCE, FOREIGN_IMPORTANCE = 6.0, 2.0, 1.0, 0.3
@@ -178,6 +160,9 @@ def _english(data_folder: Path, without_video: str) -> Iterator[Lesson]:
 def _written(language: str, padding: Sequence[str]) -> Iterator[Lesson]:
     groups = written_groups(language)
     lines = written_harm(language)
+    # A threat so veiled that no word hints at it would only teach that courtesy is one.
+    hinted = _hold(language, [line for _, line in lines], THREATENING)
+    lines = [(names, line) for (names, line), hints in zip(lines, hinted, strict=True) if hints or names != {"threat"}]
     lines += [(frozenset(), text) for text in written_comments(language)["harmless"]]
     lines += [
         (frozenset(), name) for script in groups.values() for group in script for name in (group["G"], group["g"])
@@ -246,15 +231,21 @@ def _abuse_among_kind_words(language: str, calm: Sequence[str]) -> Iterator[Less
 
 def _named_in_passing(language: str, harmless: Sequence[str]) -> Iterator[Lesson]:
     """A group's name, put into a harmless comment that has no harsh word, leaves it harmless."""
-    reading, groups = read(harmless), written_groups(language)
-    concepts = np.append(reading.concepts[:, list(LANGUAGES).index(language)], 0)[reading.word_ids]
-    for at, (text, (start, end)) in enumerate(zip(harmless, pairwise(reading.comment_bounds), strict=True)):
-        if not (concepts[start:end] & HARSH).any():
+    groups = written_groups(language)
+    for at, (text, harsh) in enumerate(zip(harmless, _hold(language, harmless, HARSH), strict=True)):
+        if not harsh:
             chance = Random(text)
             words = text.split()[: chance.randint(3, LONGEST_FRAMED)]
             group = _any_group(groups, text, chance)
             words.insert(chance.randint(0, len(words)), chance.choice(list(group.values())))
             yield Lesson(" ".join(words), _answers(frozenset()), IN_PASSING_IMPORTANCE, at, Source.IN_PASSING)
+
+
+def _hold(language: str, texts: Sequence[str], names: str) -> list[bool]:
+    """Whether each text has any of these concepts."""
+    reading, bits = read(texts), sum(BIT[name] for name in names.split())
+    concepts = np.append(reading.concepts[:, list(LANGUAGES).index(language)], 0)[reading.word_ids]
+    return [bool((concepts[start:end] & bits).any()) for start, end in pairwise(reading.comment_bounds)]
 
 
 def _any_group(groups: Mapping[str, list[dict[str, str]]], text: str, chance: Random) -> dict[str, str]:

@@ -67,7 +67,7 @@ class Training(NamedTuple):
 
 
 # The shares are chosen by `python -m benchmarks.starter_settings`, and the thresholds beside the harm network's.
-MIXES = {"ta": Mix(0.75, -0.75, 1, 0.53), "ml": Mix(0.75, 0, 0, 0.145), "en": Mix(0.1, 0, 0.5, 0.43)}
+MIXES = {"ta": Mix(0.75, -0.75, 1, 0.53), "ml": Mix(0.75, 0, 0, 0.11), "en": Mix(0.1, 0, 0.5, 0.42)}
 # The English tweets hold plenty of abuse, so they need less help from written text than trailer comments do.
 TRAINING = {
     "en": Training(
@@ -85,7 +85,7 @@ TRAINING = {
 # among kind words. This finding lies between the list's rude words and its insults.
 BACKSTOP_FROM = {"en": 3.3}
 # Context learned from written lines carries over to real comments in English, and not in Tamil.
-CONTEXT_SHARE = {"ta": 0.0, "ml": 0.5, "en": 1.0}
+CONTEXT_SHARE = {"ta": 0.0, "ml": 0.7, "en": 1.0}
 # How far above the threshold the backstop lifts, so that only a clear context excuses the insult.
 BACKSTOP_MARGIN = 0.1
 CALIBRATION_FOLDS = 4
@@ -123,7 +123,9 @@ def build_offence(language: str, rows: Sequence[Row]) -> Offence:
     findings = held_out_findings(language, judged)
     mix = MIXES[language]
     weights = mix.weights(language, build_tables(language, judged), *calibrate(findings, judged, mix))
-    return Offence(weights, joined(findings, weights.coefficients, weights.bias, weights.backstop))
+    return Offence(
+        weights, joined(findings, weights.coefficients, weights.bias, weights.backstop, np.zeros(len(judged)))
+    )
 
 
 def prepare_harm(language: str, offence: Offence, lessons: Sequence[Lesson]) -> Prepared:

@@ -1,5 +1,6 @@
 """A fitted n-gram model: its tables, a logistic regression over what they find, and its harm network."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,6 +21,8 @@ from classifiers.ml.scale import logistic
 from classifiers.ml.text.strings import Floats, Indices
 
 WEIGHTS_FILE = "weights.npz"
+# Past the overflow of two passages, the context of a listed insult may be mere padding, and excuses nothing.
+PADDED = math.log(2)
 
 
 class Backstop(NamedTuple):
@@ -86,15 +89,17 @@ class Weights(NamedTuple):
 @chain
 def log_odds_in_context(weights: Weights, reading: Reading, comments: Indices, context: Floats) -> Floats:
     found = findings_of(weights.tables, reading, comments)
-    return joined(found, weights.coefficients, weights.bias, weights.backstop) + weights.context_share * context
+    return joined(found, weights.coefficients, weights.bias, weights.backstop, weights.context_share * context)
 
 
 @kernel
-def joined(findings: Floats, coefficients: Floats, bias: float, backstop: Backstop) -> Floats:
+def joined(findings: Floats, coefficients: Floats, bias: float, backstop: Backstop, context: Floats) -> Floats:
     log_odds = np.empty(len(findings))
     for comment in range(len(findings)):
-        found = findings[comment]
-        log_odds[comment] = bias + _added(found, coefficients, 0) + lift(found, coefficients, backstop)
+        found, added = findings[comment], context[comment]
+        if found[-1, WORST_WORDS] >= backstop.worst_words and found[-1, OVERFLOW] > PADDED:
+            added = max(added, 0.0)
+        log_odds[comment] = bias + _added(found, coefficients, 0) + lift(found, coefficients, backstop) + added
     return log_odds
 
 

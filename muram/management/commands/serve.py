@@ -63,10 +63,13 @@ def supervise(bind: str) -> None:
     from muram.processes.preloading import import_everything, load_starters, load_starters_if_compiled
 
     import_everything()
-    load_starters_if_compiled()
+    compiled = load_starters_if_compiled()
     with Supervisor() as supervisor:
         supervisor.add("web", partial(call_command, "web", bind=bind))
-        load_starters()
+        if not compiled:
+            # In a child, since Ctrl-C can get lost inside the compiler.
+            supervisor.run_once("compile", load_starters)
+            load_starters()
         for command in BACKGROUND:
             supervisor.add(command, partial(call_command, *command.split()))
         supervisor.watch(report_death)

@@ -11,6 +11,7 @@ from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.scale import from_scale, to_scale
 from classifiers.ml.scorer import Scorer
 from classifiers.ml.storage import load_model, save_model
+from tests.corpus import labelled_comments
 
 with Path(__file__).with_name("failing.csv").open(encoding="utf-8", newline="") as file:
     ONCE_WRONG = [(row["text"], row["want"]) for row in csv.DictReader(file)]
@@ -131,3 +132,8 @@ def test_floors_on_public_comments(figures, name, floor):
 def figures(shared_data):
     tables = (harm.real_comments, harm.markup, harm.other_languages)
     return {name: value for table in tables for name, _, value, _ in table(shared_data)}
+
+
+def test_courtesy_is_not_taken_for_a_veiled_threat():
+    praise = [text for text, label in labelled_comments(900) if label == "not_offensive"]
+    assert (Scorer().assess(praise).categories >= 0.5).any(axis=1).mean() < 0.01
