@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.disguising import MARKUP, disguised
 from benchmarks.support import load, print_table, weighted_f1
-from classifiers.ml.build.lessons import gather_lessons
+from classifiers.ml.build.gathering import gather_lessons
 from classifiers.ml.build.public_data import read_rows, spam_rows, training_rows
 from classifiers.ml.build.starters import Offence, prepare_harm, with_harm
 from classifiers.ml.build.written_text import labelled_lines, read_sections

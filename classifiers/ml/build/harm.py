@@ -50,9 +50,9 @@ KINDRED = (
 )
 # The trained log-odds that the one scale calls 0.5, where they are not 0.
 FLAGS_FROM = {
-    "ta": {"threat": 0.2, "hate": -0.55, "sexual": -0.3, "spam": 1.3, "personal_data": 1.2, "self_harm": 0.4},
-    "ml": {"threat": 0.2, "hate": -0.35, "sexual": 0.15, "spam": 1.7, "personal_data": 1.2, "self_harm": 0.4},
-    "en": {"threat": -0.2, "hate": 0.2, "sexual": 0.2, "spam": 0.55, "personal_data": 0.7, "self_harm": 0.3},
+    "ta": {"threat": -0.2, "hate": -0.6, "sexual": -0.3, "spam": 1.3, "personal_data": 0.8, "self_harm": 0.4},
+    "ml": {"threat": 0.0, "hate": -0.5, "sexual": 0.15, "spam": 1.7, "personal_data": 0.8, "self_harm": 0.4},
+    "en": {"threat": -0.9, "hate": 0.1, "sexual": 0.2, "spam": 0.55, "personal_data": 0.5, "self_harm": 0.3},
 }
 KIN_SHARE, OWN_SHARE = 1.0, 0.3
 # The answers that have an n-gram score. That of any offence serves insults.

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array
 
-from classifiers.ml.build.lessons import Lesson, Source, gather_lessons
+from classifiers.ml.build.gathering import gather_lessons
+from classifiers.ml.build.lessons import Lesson, Source
 from classifiers.ml.build.network import Examples, Schedule, train_network
 from classifiers.ml.build.public_data import training_rows
 from classifiers.ml.categories import UNSAID

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import logit
 
 from classifiers.ml.build.concepts import build_patterns
+from classifiers.ml.build.gathering import gather_lessons
 from classifiers.ml.build.harm import Prepared, build_harm, prepare
-from classifiers.ml.build.lessons import Lesson, gather_lessons
+from classifiers.ml.build.lessons import Lesson
 from classifiers.ml.build.letters import build_letter_model
 from classifiers.ml.build.lexicon import ABUSIVE_SECTIONS, build_lexicon_table
 from classifiers.ml.build.network import Schedule

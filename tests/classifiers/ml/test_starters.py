@@ -6,8 +6,7 @@ import pytest
 from benchmarks.disguising import disguised, disguises
 from benchmarks.harmless_sentences import everyday_sentences
 from benchmarks.support import load, weighted_f1
-from classifiers.ml.build.lessons import ENGLISH_FILES
-from classifiers.ml.build.public_data import SPAM_FILE, TEST_FILES, TRAINING_FILES
+from classifiers.ml.build.public_data import ENGLISH_FILES, SPAM_FILE, TEST_FILES, TRAINING_FILES
 from classifiers.ml.build.router import NEIGHBOUR_FILES
 from classifiers.ml.build.starters import build_starters
 from classifiers.ml.build.written_text import written_comments
