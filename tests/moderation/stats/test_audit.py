@@ -88,8 +88,8 @@ def test_the_threshold_chart_and_dashboard_rest_on_audit_labels(audited_site, an
         answer_card(card_id=card.pk, label=truth[card.example.text], note="", by=annotator)
 
     curves = consequences(audited_site, "ta")["curves"]
-    scores = dict(Comment.objects.values_list("text", "score"))
-    caught = [scores[text] >= 0.6 for text, label in truth.items() if label == "offensive"]
+    held = {one.text: one.score >= 0.6 or "threat" in one.flag_names for one in Comment.objects.all()}
+    caught = [held[text] for text, label in truth.items() if label == "offensive"]
     assert 1 - curves["missed"][60].value == pytest.approx(sum(caught) / len(caught), abs=1e-3)
     assert (curves["held"][0], curves["daily"]) == (1, 60)
     assert "What each threshold would do" in client.get(page).text
