@@ -149,7 +149,7 @@ SINGLE_MODELS = (
         "meaning.estimator:Meaning",
         gettext_noop(
             "A second reader that weighs what a comment means. Needs no labels. Downloads 1.9 GB once, takes about "
-            "1 GB of memory, and reads 60 to 120 comments a second on one core."
+            "1.3 GB of memory, and reads 40 to 120 comments a second on one core."
         ),
         gettext_noop("about a minute, after the download"),
         (
