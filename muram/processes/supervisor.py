@@ -64,6 +64,9 @@ class Supervisor:
         self.children: list[Child] = []
         # Only the supervisor holds this open for writing, so it closes when the supervisor dies, even by SIGKILL.
         self.lifeline = os.pipe()
+        # Until `watch` takes over. A shell's background job would otherwise ignore SIGINT.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.default_int_handler)
         return self
 
     def __exit__(self, *_: object) -> None:
