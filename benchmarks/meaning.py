@@ -1,4 +1,4 @@
-"""`meaning` trained on each HASOC 2020 task, and its speed and memory beside sentence-transformers on one thread.
+"""`meaning` trained on the HASOC 2020 tasks, and its speed and memory beside sentence-transformers on one thread.
 
 Install sentence-transformers in an environment of its own, and name that environment's Python in --peer.
 """
@@ -10,11 +10,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.paper_runs import TASKS
 from benchmarks.support import arguments, load, print_table, weighted_f1
 from classifiers.ml.papers.checkpoint import fetch
 from classifiers.ml.registry import MEANING_CHECKPOINT, build
 
+# Not ml_mixed, most of whose test texts the starter has seen.
+TASKS = ("ta", "ml")
 TIMED_FILES = ("hasoc2020/ta_train", "harm/women2025_ml", "edos/en_dev")
 TIMED_COMMENTS = 200
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"), "1")
@@ -50,7 +51,7 @@ def speeds(data: Path, peer: str) -> Iterator[list[str]]:
 def trained(data: Path) -> Iterator[tuple[str, float, float]]:
     for task in TASKS:
         training, test = (load(data, f"hasoc2020/{task}_{part}") for part in ("train", "test"))
-        adapted, meaning = (build(name, language=task[:2]).fit(*training) for name in ("adapted", "meaning"))
+        adapted, meaning = (build(name, language=task).fit(*training) for name in ("adapted", "meaning"))
         yield task, *(weighted_f1(test.labels, model.predict(test.texts)) for model in (adapted, meaning))
 
 
