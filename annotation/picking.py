@@ -13,7 +13,7 @@ SHARPNESS = 2.0
 # How much each rare category is sought. Insults and spam are common enough to turn up by themselves.
 RARE = {"threat": 1.0, "hate": 1.0, "sexual": 0.6, "self_harm": 0.6}
 # This share of the picks goes to the likeliest rare harm, for as long as any is this likely.
-HARM_SHARE, LEAST_HARM = 0.75, 0.1
+HARM_SHARE, LEAST_HARM = 0.5, 0.2
 SHORTLIST_PER_PICK = 5
 # Two texts are alike if this share of all their words is common to both.
 ALIKE = 0.5

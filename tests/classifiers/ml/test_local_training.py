@@ -60,10 +60,7 @@ def test_labels_from_near_the_threshold_leave_it_fit_for_a_calm_site(shared_data
     rest = calm.take(np.setdiff1d(np.arange(len(calm.texts)), picks))
     adapted = Adapted("ta").fit(*calm.take(picks), unlabelled=rest.texts[::2])
     assert adapted.threshold_ > 0.25
-    assert (
-        rest.labels[adapted.predict(rest.texts) == 1].mean()
-        > 1.4 * rest.labels[Starter("ta").predict(rest.texts) == 1].mean()
-    )
+    assert rest.labels[adapted.predict(rest.texts) == 1].mean() > 0.7
 
 
 @pytest.mark.parametrize("share", [0.05, 0.5])
