@@ -25,8 +25,8 @@ MANY_DIGITS = re.compile(r"\d(?:[ .\-()\u200b]{0,3}\d){8}")
 SPELLED_AT, END_OF_PAN = re.compile(r"[(\[][aA][tT]"), re.compile(r"\d\d{3}[A-Za-z]\b")
 # An office's address is there to be written to.
 OFFICE_EMAIL = re.compile(
-    r"(?:^|[._-])(?:info|contact|support|help\w*|care|editor\w*|letters|readers|corrections|news\w*|feedback|admin"
-    r"|office|desk|press|complaints?|grievances?|enquir(?:y|ies)|collector|commissioner)[._@-]"
+    r"^(?:info|contact|support|help(?:line|desk)?|care|editor(?:s|ial)?|letters|readers|corrections|feedback|admin"
+    r"|news(?:room|desk)?|office|desk|press|complaints?|grievances?|enquir(?:y|ies)|collector|commissioner)@"
     r"|[@.](?:gov|nic)(?:\.[a-z]{2})?$",
     re.I,
 )

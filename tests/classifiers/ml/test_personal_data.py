@@ -61,3 +61,8 @@ def test_a_number_is_found_beside_a_pin_code():
 @given(st.text("0189 -+.()@aP௯", max_size=30))
 def test_the_quick_look_misses_no_number(text):
     assert personal_data.holders(encode([text])) == [0] * bool(personal_data.find(text))
+
+
+@pytest.mark.parametrize("address", ["ravi.press@mail.example", "helpless_priya@mail.example", "anu@my.care.example"])
+def test_an_offices_word_inside_a_persons_address_does_not_spare_it(address):
+    assert personal_data.mask(f"write to {address}") == "write to [personal data]"
