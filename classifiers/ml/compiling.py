@@ -7,27 +7,35 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from llvmlite import ir
-from numba import njit
-from numba.core import cgutils, types
-from numba.extending import intrinsic, overload, register_jitable
+import numpy as np
+from llvmlite import binding
+from numba import njit, typeof
+from numba.extending import register_jitable
 from numba.typed import List
 
-from classifiers.ml import kernels
+from classifiers.ml import instructions, kernels
+from classifiers.ml.unsigned_indices import Pipeline
 
 OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
     "fastmath": {"reassoc", "contract"},
     "no_cfunc_wrapper": True,
+    "forceinline": True,
+    "pipeline_class": Pipeline,
 }
 # Counting references to their arrays would dominate the helpers' time.
-HELPER_OPTIONS: Any = {"_nrt": False, "forceinline": True}
+HELPER_OPTIONS: Any = {"_nrt": False, "forceinline": True, "pipeline_class": Pipeline}
 KERNEL_FOLDERS = (".", "text", "ngram")
-ROWS_AHEAD = 512
-BYTE, WORD, INDEX = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+LARGEST_REMEMBERED_BLOCK = 31 << 20
 
 _lock = threading.Lock()
+instructions.register()
+# Most loops run over one word, and unrolling them only adds branches.
+binding.set_option("", "-unroll-runtime=false")
+# glibc keeps free memory up to twice the largest block that it has seen freed. With less, every large batch would
+# fault its working memory in anew, which takes up to a seventh of its time. The block itself is never touched.
+np.empty(LARGEST_REMEMBERED_BLOCK, np.uint8)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
@@ -50,47 +58,14 @@ def _digest() -> int:
     return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 
+def with_box(loop: Any, value: Any, others: tuple[Any, ...]) -> Callable[..., Any]:
+    """The caller keeps `value` alive."""
+    box = _boxed.compiled(value)
+    return functools.partial(loop.compile(tuple(map(typeof, (box, *others)))), box)
+
+
 @kernels.kernel
-def boxed(value: Any) -> Any:
+def _boxed(value: Any) -> Any:
     box = List()
-    box.append(value)
+    box.append(kernels.borrowed(value))
     return box
-
-
-@overload(kernels.sum_rows, jit_options=HELPER_OPTIONS, strict=False)
-def _compiled_sum_rows(*_: Any) -> Any:
-    instruction: Any = _sum_rows
-    return lambda table, rows, shift, start, end, sums: instruction(table, rows, shift, start, end, sums)
-
-
-@intrinsic
-def _sum_rows(_: Any, table: Any, rows: Any, shift: Any, start: Any, end: Any, sums: Any) -> Any:
-    return types.void(table, rows, types.intp, types.intp, types.intp, sums), _write_sum_rows
-
-
-def _write_sum_rows(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    table, rows, sums = (context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 1, 5))
-    shift, start, end = arguments[2:5]
-    last = builder.sub(rows.nitems, INDEX(1))
-
-    def row_at(index: Any, width: int) -> Any:
-        row = builder.lshr(builder.zext(builder.load(builder.gep(rows.data, [index])), INDEX), shift)
-        return builder.gep(table.data, [builder.mul(row, INDEX(width))])
-
-    for width in kernels.ROW_WIDTHS:
-        narrow, wide = ir.VectorType(BYTE, width), ir.VectorType(WORD, width)
-        with builder.if_then(builder.icmp_signed("==", builder.extract_value(table.shape, 1), INDEX(width))):
-            total = cgutils.alloca_once_value(builder, wide(None))
-            with cgutils.for_range(builder, end, start=start) as loop:
-                ahead = builder.add(loop.index, INDEX(ROWS_AHEAD))
-                _prefetch(builder, row_at(builder.select(builder.icmp_signed("<", ahead, last), ahead, last), width))
-                row = builder.load(builder.bitcast(row_at(loop.index, width), narrow.as_pointer()), align=1)
-                builder.store(builder.add(builder.load(total), builder.sext(row, wide)), total)
-            builder.store(builder.load(total), builder.bitcast(sums.data, wide.as_pointer()), align=4)
-
-
-def _prefetch(builder: Any, address: Any) -> None:
-    shape = ir.FunctionType(ir.VoidType(), [address.type, WORD, WORD, WORD])
-    for_reading, in_every_cache, data = WORD(0), WORD(3), WORD(1)
-    instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], shape)
-    builder.call(instruction, [address, for_reading, in_every_cache, data])

@@ -7,7 +7,7 @@ a handful of comments and exits is better off without either, so the first small
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial, update_wrapper
+from functools import cached_property, update_wrapper
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -91,23 +91,37 @@ class kernel(Generic[P, R]):
 
 
 class Preloaded(Generic[R]):
-    """A kernel whose first argument is `[value]`. That costs what one argument does, however many arrays it holds."""
+    """A kernel whose first argument is `[value]`. That costs what one argument does, however many arrays it holds.
+
+    Numba is spared checking the other arguments, so every call must pass the types of the first.
+    """
 
     def __init__(self, loop: kernel[..., R], value: Any) -> None:
         self.loop, self.value = loop, value
+        self._compiled: Callable[..., R] | None = None
 
     def __call__(self, *args: Any) -> R:
-        return self._compiled(*args) if _runs_compiled() else self.loop.function([self.value], *args)
+        if self._compiled is None:
+            if not _runs_compiled():
+                return self.loop.function([self.value], *args)
+            from classifiers.ml.compiling import with_box
 
-    @cached_property
-    def _compiled(self) -> Any:
-        from classifiers.ml.compiling import boxed
+            self._compiled = with_box(self.loop.compiled, self.value, args)
+        return self._compiled(*args)
 
-        return partial(self.loop.compiled, boxed(self.value))
+
+def borrowed(argument: R) -> R:
+    """A kernel's argument, whose arrays Numba then passes around without counting references. Return none of them."""
+    return argument
+
+
+def lowest_bit(bits: int) -> int:
+    """Its place. Compiled, that is one instruction."""
+    return int(bits & -bits).bit_length() - 1
 
 
 def sum_rows(
-    table: NDArray[np.int8], rows: NDArray[np.uint32], shift: int, start: int, end: int, sums: NDArray[np.int32]
+    table: NDArray[np.int8], rows: NDArray[np.uint32], coming: NDArray[np.uint32], shift: int, sums: NDArray[np.int32]
 ) -> None:
-    """Compiled, it adds a whole row in one instruction, and asks memory early for the rows to come."""
-    sums[: table.shape[1]] = table[rows[start:end] >> shift].sum(axis=0)
+    """Compiled, it adds a whole row in one instruction, and asks memory early for as many of the `coming` rows."""
+    sums[: table.shape[1]] = table[rows >> shift].sum(axis=0)

@@ -6,8 +6,6 @@ Landlines, helplines, prices, dates and PIN codes are left to the harm network, 
 import re
 from collections.abc import Iterator
 
-import numpy as np
-
 from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.text.characters import DIGIT, KIND_MASK, TABLE_SIZE, character_table
 from classifiers.ml.text.strings import Codes, Indices, Strings
@@ -19,6 +17,7 @@ AT, DOT = r"(?:@|\s?[(\[]at[)\]]\s?)", r"(?:\.|\s?[(\[]dot[)\]]\s?)"
 EMAIL = re.compile(rf"(?<![\w.+-])([\w.+-]{{2,64}}+){AT}[a-z0-9-]{{2,63}}(?:{DOT}[a-z]{{2,20}}){{1,3}}", re.I | re.A)
 UPI = re.compile(r"(?<![\w.-])[\w.-]{3,64}+@(?:ok[a-z]{3,10}|ybl|ibl|axl|apl|upi|paytm|pt[a-z]{3,4}|sbi|icici)\b", re.I)
 ACCOUNT = re.compile(r"(?:account|a/c|acc|கணக்கு|അക്കൗണ്ട)\D{0,30}?(\d{11,18})(?!\d)", re.I)
+ACCOUNT_LEAD = 40  # At least as long as what ACCOUNT matches before the digits.
 PAN = re.compile(r"\b[A-Z]{5}\d{4}[A-Z]\b", re.I)
 # Quick signs of work for the slower patterns.
 MANY_DIGITS = re.compile(r"\d(?:[ .\-()\u200b]{0,3}\d){8}")
@@ -40,9 +39,9 @@ AT_SIGN, ZERO, NINE, LETTER_T, ROUND_BRACKET, SQUARE_BRACKET = map(ord, "@09t)]"
 def find(text: str) -> list[tuple[int, int]]:
     """Where each begins and ends, in order."""
     found: list[tuple[int, int]] = []
-    if MANY_DIGITS.search(text):
-        found += [span for run in DIGITS.finditer(text) for span in _numbers(text, run)]
-        found += [account.span(1) for account in ACCOUNT.finditer(text)]
+    if first := MANY_DIGITS.search(text):
+        found += [span for run in DIGITS.finditer(text, first.start() - len("+(")) for span in _numbers(text, run)]
+        found += [account.span(1) for account in ACCOUNT.finditer(text, first.start() - ACCOUNT_LEAD)]
     if "@" in text or SPELLED_AT.search(text):
         found += [email.span() for email in EMAIL.finditer(text) if not OFFICE_EMAIL.search(email[0])]
         found += [address.span() for address in UPI.finditer(text)]
@@ -109,14 +108,14 @@ def _is_personal(groups: list[str]) -> bool:
 
 def holders(comments: Strings) -> list[int]:
     """The comments in which `find` finds something."""
-    return [at for at in _worth_searching(*comments, character_table()).tolist() if find(comments.text(at))]
+    return [at for at in _worth_searching(*comments, character_table()) if find(comments.text(at))]
 
 
 @kernel
-def _worth_searching(codes: Codes, bounds: Indices, characters: Indices) -> Indices:
+def _worth_searching(codes: Codes, bounds: Indices, characters: Indices) -> list[int]:
     """The few comments with a long run of digits, four digits inside a word, or an @ or (at) after a word."""
-    found, count = np.empty(len(bounds) - 1, np.int64), 0
-    for comment in range(len(found)):
+    found = []
+    for comment in range(len(bounds) - 1):
         start, end = bounds[comment], bounds[comment + 1]
         digits, last_digit = 0, start
         for index in range(start + 1, end if _holds_sign(codes[start:end]) else start):
@@ -126,10 +125,9 @@ def _worth_searching(codes: Codes, bounds: Indices, characters: Indices) -> Indi
             in_word = digits == 4 and last_digit == index and index - 9 >= start and min(code, codes[index - 5]) > NINE
             spelled = code in (ROUND_BRACKET, SQUARE_BRACKET) and before | 32 == LETTER_T
             if digits >= FEWEST_DIGITS - 1 or in_word or spelled or (code == AT_SIGN and ZERO <= before < 128):
-                found[count] = comment
-                count += 1
+                found.append(comment)
                 break
-    return found[:count]
+    return found
 
 
 @helper

@@ -25,7 +25,7 @@ from classifiers.ml.scale import logit
 from classifiers.ml.shipped import shipped_router, starter_harm, starter_weights
 from classifiers.ml.text import fold_many, other_strict_forms, romanise
 from classifiers.ml.text.characters import character_table
-from classifiers.ml.text.markup import as_seen, rearranges
+from classifiers.ml.text.markup import as_seen
 from classifiers.ml.text.strings import Floats, Indices, Strings, batches, strings_of
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ class Scorer:
     def _judge(self, texts: list[str], given: Indices, expected: int) -> tuple[Indices, Floats, Strings]:
         seen, changed = as_seen(texts)
         routes, judged = self._judge_strings(seen, given, expected)
-        if changed and (marked_up := [at for at in changed if rearranges(texts[at])]):
+        if changed and (marked_up := [at for at, rearranged in changed.items() if rearranged]):
             # A plain-text site shows the markup itself, so the worse of the two readings counts.
             typed, given = strings_of([texts[at] for at in marked_up]), given[marked_up] if len(given) else given
             judged[marked_up] = np.maximum(judged[marked_up], self._judge_strings(typed, given, expected)[1])

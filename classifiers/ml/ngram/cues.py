@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifiers.ml.kernels import chain, helper, kernel
+from classifiers.ml.kernels import chain, helper, kernel, lowest_bit
 from classifiers.ml.ngram.ngrams import BUCKET_BITS
 from classifiers.ml.ngram.reading import UNREAD, Reading
 from classifiers.ml.ngram.sums import word_sums, words_in
@@ -28,10 +28,6 @@ SCORES = 7
 BUCKET_SHIFT = 2
 TABLE_SHAPE = (1 << BUCKET_BITS - BUCKET_SHIFT, SCORES + 1)
 BASE_MASS = 2.0
-# The place of a single bit, by its remainder over this prime.
-BIT_PRIME = 67
-PLACE_OF_BIT = np.zeros(BIT_PRIME, np.int32)
-PLACE_OF_BIT[[pow(2, place, BIT_PRIME) for place in range(CONCEPT_COUNT)]] = range(CONCEPT_COUNT)
 
 
 class ScoreTable(NamedTuple):
@@ -89,19 +85,24 @@ def _passages(
     for owner in range(len(comments)):
         first = count
         count = _cut(marks, comment_bounds[comments[owner]], comment_bounds[comments[owner] + 1], places, count)
-        owners[first:count] = owner
+        for passage in range(first, count):
+            owners[passage] = owner
 
     cues, bounds = np.empty(CUE_COUNT + 64 * count, np.int32), np.zeros(count + 1, np.int64)
     follows, words = np.zeros((CONCEPT_COUNT, RELATIONS), np.int64), np.empty(PASSAGE_WORDS, np.int64)
-    for passage in range(count):
-        start, end = places[passage, 0], places[passage, 1]
-        for place in range(start, end):
-            found = 0 if word_ids[place] == UNREAD else int(concepts[word_ids[place], language])
-            words[place - start] = _with_punctuation(found, states[place], marks[place])
-        if bounds[passage] + CUE_COUNT > len(cues):
+    passage = 0
+    while passage < count:
+        # Growing `cues` inside the inner loop would have Numba count references at every passage.
+        while passage < count and bounds[passage] + CUE_COUNT <= len(cues):
+            start, end = places[passage, 0], places[passage, 1]
+            for place in range(start, end):
+                found = 0 if word_ids[place] == UNREAD else int(concepts[word_ids[place], language])
+                words[place - start] = _with_punctuation(found, states[place], marks[place])
+            present = _relate(words, marks, start, end, follows)
+            bounds[passage + 1] = _write_cues(follows, present, cues, bounds[passage])
+            passage += 1
+        if passage < count:
             cues = np.concatenate((cues, cues))
-        present = _relate(words, marks, start, end, follows)
-        bounds[passage + 1] = _write_cues(follows, present, cues, bounds[passage])
     return owners[:count], places[:count], cues[: bounds[count]], bounds
 
 
@@ -133,11 +134,6 @@ def _with_punctuation(found: int, state: int, marks: int) -> int:
 
 
 @helper
-def _lowest(bits: int) -> int:
-    return PLACE_OF_BIT[(bits & -bits) % BIT_PRIME]
-
-
-@helper
 def _relate(words: Indices, marks: NDArray[np.uint8], start: int, end: int, follows: Indices) -> int:
     """Note what each concept follows, and return those that are present."""
     earlier = sentence = 0
@@ -146,7 +142,7 @@ def _relate(words: Indices, marks: NDArray[np.uint8], start: int, end: int, foll
         for before in range(max(sentence, place - CLOSE_WORDS), place):
             close |= words[before]
         while rest:
-            concept = _lowest(rest)
+            concept = lowest_bit(rest)
             follows[concept, SAME_WORD] |= rest
             follows[concept, CLOSE] |= close
             follows[concept, EARLIER] |= earlier
@@ -161,11 +157,11 @@ def _relate(words: Indices, marks: NDArray[np.uint8], start: int, end: int, foll
 def _write_cues(follows: Indices, present: int, cues: Codes, size: int) -> int:
     """Leaves `follows` empty."""
     while present:
-        concept = _lowest(present)
+        concept = lowest_bit(present)
         for relation in range(RELATIONS):
             others, follows[concept, relation] = follows[concept, relation], 0
             while others:
-                cues[size] = (relation * CONCEPT_COUNT + concept) * CONCEPT_COUNT + _lowest(others)
+                cues[size] = (relation * CONCEPT_COUNT + concept) * CONCEPT_COUNT + lowest_bit(others)
                 size += 1
                 others &= others - 1
         present &= present - 1

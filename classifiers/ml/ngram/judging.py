@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifiers.ml.categories import CATEGORIES
-from classifiers.ml.kernels import chain, helper, kernel
+from classifiers.ml.kernels import borrowed, chain, helper, kernel
 from classifiers.ml.ngram.harm import CONTEXT, harm_log_odds
 from classifiers.ml.ngram.reading import Reader, Reading, read_strings
 from classifiers.ml.ngram.router import Router, route
@@ -34,8 +34,13 @@ def route_and_judge(
     box: list[Models], codes: Codes, bounds: Indices, given: Indices, expected: int
 ) -> tuple[Indices, Floats]:
     """All of scoring in one call, since a call from Python costs as much as a short comment does."""
-    models = box[0]
-    reading = read_strings(Strings(codes, bounds), models.reader)
+    models = borrowed(box[0])
+    return _judge_reading(models, read_strings(borrowed(Strings(codes, bounds)), models.reader), given, expected)
+
+
+@kernel
+def _judge_reading(models: Models, reading: Reading, given: Indices, expected: int) -> tuple[Indices, Floats]:
+    models, reading = borrowed((models, reading))
     routes = route(models.router, reading, models.reader.characters, given, expected)
     judged = np.empty((len(routes), SCORE + 1))
     for language in range(len(models.weights)):

@@ -16,7 +16,6 @@ WORD_EDGE = 1
 HASH_BITS, HASH_MASK, HASH_FACTOR = 31, 0x7FFFFFFF, 0x9E3779B1
 SPELLED_SEED, FOLDED_SEED = 0x1234567, 0x7654321
 
-# Unsigned, which spares every look-up a check for a negative index.
 Buckets = NDArray[np.uint32]
 
 
@@ -54,7 +53,7 @@ def _write_ngrams(codes: Codes, start: int, end: int, seed: int, out: Buckets, s
     whole = seed + 1
     one = two = three = four = five = mix(seed, WORD_EDGE)
     for index in range(start, end + 1):
-        code = codes[np.uintp(index)] if index < end else WORD_EDGE
+        code = codes[index] if index < end else WORD_EDGE
         whole = mix(whole, code) if index < end else whole
         six, five, four = mix(five, code), mix(four, code), mix(three, code)
         three, two, one = mix(two, code), mix(one, code), mix(seed, code)
@@ -70,4 +69,4 @@ def _write_ngrams(codes: Codes, start: int, end: int, seed: int, out: Buckets, s
 
 @helper
 def _put(out: Buckets, place: int, state: int) -> None:
-    out[np.uintp(place)] = state >> (HASH_BITS - BUCKET_BITS)
+    out[place] = state >> (HASH_BITS - BUCKET_BITS)

@@ -27,7 +27,7 @@ CONTEXT_MASK = (1 << 5 * (ORDER - 1)) - 1
 SLOT_BITS = 19
 COST_STEPS = 8
 BACK_OFF_COST, DROPPED_STAR_COST, UNSEEN_COST = 10, 24, 80
-BEAM = 12
+BEAM, NO_BAR = 12, 1 << 62
 FEWEST_MASKING_STARS = 2
 COST, CONTEXT, PARENT, CODE, OPENS_WORD = range(5)
 
@@ -99,15 +99,14 @@ def _mend(
     codes: Codes, bounds: Indices, states: NDArray[np.uint8], costs: NDArray[np.uint16], obscenities: Codes
 ) -> Indices:
     """Overwrite the stars and erased places, and return the places in `codes` where a glued word should be cut."""
-    cuts, count = np.empty(len(codes), np.int64), 0
-    trail = np.empty((0, BEAM, 5), np.int64)
-    for word in range(len(states)):
-        if states[word] < BLURRED:
-            continue
+    damaged = np.flatnonzero(states >= BLURRED)
+    longest = total = count = 0
+    for word in damaged:
+        longest, total = max(longest, bounds[word + 1] - bounds[word]), total + bounds[word + 1] - bounds[word]
+    cuts, trail = np.empty(total, np.int64), np.empty((longest + 1, BEAM, 5), np.int64)
+    for word in damaged:
         start, length = bounds[word], bounds[word + 1] - bounds[word]
         letters = codes[start : start + length]
-        if len(trail) <= length:
-            trail = np.empty((2 * length, BEAM, 5), np.int64)
         known = _masked_obscenity(letters, obscenities)
         _search(letters if known < 0 else obscenities[known, :length], states[word] == GLUED, costs, trail)
         for offset in range(length):
@@ -142,23 +141,26 @@ def _search(word: Codes, glued: bool, costs: NDArray[np.uint16], trail: Indices)
     trail[0, 0, COST], trail[0, 0, CONTEXT] = 0, EDGE
     alive = 1
     for offset in range(len(word)):
-        code, kept = int(word[offset]), 0
+        code, kept, bar = int(word[offset]), 0, NO_BAR
         low = high = int(word[offset - 1]) if code == ERASED else code
         if code == STAR:
             low, high = BEFORE_A + 1, BEFORE_A + 26
+        # A cost that every reading pays decides nothing.
+        decides = alive > 1 or glued or code in (STAR, ERASED)
         for parent in range(alive):
             cost, context = int(trail[offset, parent, COST]), int(trail[offset, parent, CONTEXT])
             if code in (STAR, ERASED):
                 dropped = cost + (DROPPED_STAR_COST if code == STAR else 0)
-                kept = _keep(trail[offset + 1], kept, (dropped, context, parent, ERASED, 0))
+                kept, bar = _keep(trail[offset + 1], kept, (dropped, context, parent, ERASED, 0))
             for opens_word in range(2 if glued and offset else 1):
                 if opens_word:
                     cost, context = cost + _cost(costs, context, EDGE), EDGE
                 for letter in range(low, high + 1):
                     symbol = letter - BEFORE_A if BEFORE_A < letter <= BEFORE_A + 26 else UNKNOWN
-                    total, following = cost + _cost(costs, context, symbol), context << 5 | symbol
-                    guess = (total, following & CONTEXT_MASK, parent, letter, opens_word)
-                    kept = _keep(trail[offset + 1], kept, guess)
+                    total = cost + _cost(costs, context, symbol) if decides else cost
+                    if total < bar:
+                        guess = (total, (context << 5 | symbol) & CONTEXT_MASK, parent, letter, opens_word)
+                        kept, bar = _keep(trail[offset + 1], kept, guess)
         alive = kept
 
     best, lowest = 0, -1
@@ -172,20 +174,18 @@ def _search(word: Codes, glued: bool, costs: NDArray[np.uint16], trail: Indices)
 
 
 @helper
-def _keep(beam: Indices, kept: int, guess: tuple[int, int, int, int, int]) -> int:
-    """Keep a guess if it beats its twin in context, or else the dearest of a full beam. Returns the count."""
-    rival, has_twin = 0, False
+def _keep(beam: Indices, kept: int, guess: tuple[int, int, int, int, int]) -> tuple[int, int]:
+    """Keep a guess if it beats its twin in context, or else the dearest of a full beam.
+
+    Returns the count, and a cost that no later guess need reach.
+    """
+    dearest, twin = 0, -1
     for index in range(kept):
-        if beam[index, CONTEXT] == guess[CONTEXT]:
-            rival, has_twin = index, True
-            break
-        if beam[index, COST] > beam[rival, COST]:
-            rival = index
-    if kept < BEAM and not has_twin:
-        rival = kept
-        kept += 1
-    elif beam[rival, COST] <= guess[COST]:
-        return kept
-    for field in range(len(guess)):
-        beam[rival, field] = guess[field]
-    return kept
+        twin = index if beam[index, CONTEXT] == guess[CONTEXT] else twin
+        dearest = index if beam[index, COST] > beam[dearest, COST] else dearest
+    bar = beam[dearest, COST] if kept == BEAM else NO_BAR
+    rival = twin if twin >= 0 else dearest if kept == BEAM else kept
+    if rival == kept or guess[COST] < beam[rival, COST]:
+        for field in range(len(guess)):
+            beam[rival, field] = guess[field]
+    return max(kept, rival + 1), bar

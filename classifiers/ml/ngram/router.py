@@ -130,7 +130,7 @@ def _fits(steps: Codes, unit: float, mixes: Floats, ngram_bounds: Indices, lette
     fits = np.empty((len(steps), ROUTE_COUNT))
     for word in words:
         # A word's n-grams overlap, so their evidence grows more slowly than their number.
-        scale = unit / math.sqrt(ngram_bounds[word + 1] - ngram_bounds[word] + 1) if _total(letters[word]) else 0.0
+        scale = min(_total(letters[word]), 1) * unit / math.sqrt(ngram_bounds[word + 1] - ngram_bounds[word] + 1)
         best = steps[word, 0]
         for language in range(ROUTE_COUNT):
             best, fits[word, language] = max(best, steps[word, language]), 0

@@ -80,12 +80,12 @@ def concepts_of(patterns: Patterns, typed: Strings, folded: Strings) -> Indices:
         start, end = bounds[word], bounds[word + 1]
         stem, ending, sound, digits = TYPED_SEED, ENDING_SEED, FOLDED_SEED, 0
         for offset in range(end - start):
-            code = codes[np.uintp(start + offset)]
-            stem, ending = follow(stem, code), follow(ending, codes[np.uintp(end - 1 - offset)])
+            code = codes[start + offset]
+            stem, ending = follow(stem, code), follow(ending, codes[end - 1 - offset])
             count = _sift(sieve, ending, word, sifted, _sift(sieve, stem, word, sifted, count))
             digits += int(code >= ZERO) & int(code <= NINE)
         for index in range(sound_bounds[word], sound_bounds[word + 1]):
-            sound = follow(sound, sounds[np.uintp(index)])
+            sound = follow(sound, sounds[index])
             count = _sift(sieve, sound, word, sifted, count)
         # A whole word ends in an EDGE.
         count = _sift(sieve, follow(stem, EDGE), word, sifted, _sift(sieve, follow(sound, EDGE), word, sifted, count))
@@ -105,6 +105,6 @@ def concepts_of(patterns: Patterns, typed: Strings, folded: Strings) -> Indices:
 @helper
 def _sift(sieve: NDArray[np.uint8], state: int, word: int, sifted: Indices, count: int) -> int:
     """Keep the state if it may be a pattern's, and return how many are kept."""
-    sifted[np.uintp(count), 0], sifted[np.uintp(count), 1] = state, word
+    sifted[count, 0], sifted[count, 1] = state, word
     bit = sieve_bit(state)
     return count + (int(sieve[bit >> 3]) >> (bit & 7) & 1)

@@ -21,15 +21,15 @@ TOP_LEVEL_DOMAINS = keys_of(
 WWW = int(keys_of("www")[0])
 # What exports leave in place of names.
 PLACEHOLDERS = np.array([ord(letter) for letter in "<handle replaced>\0#tag\0"])
-PLACEHOLDER_OPENERS = tuple(b"<#")
+LESS, HASH = b"<#"
 
 
 @helper
 def mark_links(chars: Codes, kinds: Codes, size: int) -> None:
-    start = 0
+    start = 0 if _may_hold_link(chars, kinds, size) else size
     while start < size:
         end = start + 1
-        if chars[start] in PLACEHOLDER_OPENERS:
+        if chars[start] in (LESS, HASH):
             for index in range(start, _placeholder_end(chars, kinds, start)):
                 kinds[index] = BLANK
         elif DIGIT <= kinds[start] <= LOOKALIKE:
@@ -38,6 +38,17 @@ def mark_links(chars: Codes, kinds: Codes, size: int) -> None:
                 for index in range(start, end):
                     kinds[index] = kind
         start = end
+
+
+@helper
+def _may_hold_link(chars: Codes, kinds: Codes, size: int) -> bool:
+    """With no branch, so that the processor takes many characters at once."""
+    found = False
+    for index in range(size):
+        code = chars[index]
+        found |= ((code == DOT) | (code == LESS) | (code == HASH)) & (kinds[index + 1] >= DIGIT)
+        found |= (code == COLON) & (chars[index + 1] == SLASH)
+    return found
 
 
 @helper

@@ -7,8 +7,8 @@ import functools
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -26,12 +26,7 @@ MARKED_WORD = re.compile(r"(?<!\S)(?=[^\s*_~`|]*+[*_~`|])[^\s@/]++(?!\S)")
 EMPHASIS = re.compile(r"(\*{1,3}+|_{1,3}+|~{1,2}+|`{1,3}+|\|\|)([^*_~`|]++)\1|~~~~|____|``")
 MARKS = re.compile(r"[*_~`|]+")
 OVERRIDDEN = re.compile("\u202e([^\u202c\u202d\u202e\n]*+)")
-# Line breaks and quotation marks are most of real markup, and rearrange nothing.
-REARRANGING = re.compile(
-    r"[<>\[)*_~`|&\u202e]"  # One class first, which is quick to scan for.
-    r"(?:(?<=[^\s.,!?][<\[*_~`|])(?!br\b)|(?<=[>)*_~`|])(?<!br>)(?<!br />)\w|(?<=\u202e)|(?<=&)#(?!3[49];))"
-)
-FLAG_LETTERS = re.compile("[\U0001f1e6-\U0001f1ff]+")
+FLAG_LETTERS = re.compile("[\U0001f1e6-\U0001f1ff][\U0001f1e6-\U0001f1ff]*")  # Quicker to scan for than with a plus.
 FIRST_FLAG_LETTER, LAST_FLAG_LETTER, OVERRIDE = 0x1F1E6, 0x1F1FF, 0x202E
 LETTER_OF_FLAG = {FIRST_FLAG_LETTER + place: ord("a") + place for place in range(26)}
 LESS, AMPERSAND, BRACKET, PARENTHESIS, TILDE, BACKTICK = map(ord, "<&](~`")
@@ -39,43 +34,50 @@ LESS, AMPERSAND, BRACKET, PARENTHESIS, TILDE, BACKTICK = map(ord, "<&](~`")
 HANDLE_PLACEHOLDER = np.array(list(b"<handle replaced>"))
 OPENERS = np.array([chr(code) in "<&]*_~`|" for code in range(128)])
 
-
-class Edit(NamedTuple):
-    """`text[start:end]` is shown as `shown`, whose characters come from `sources`, or each from all of it."""
-
-    start: int
-    end: int
-    shown: str = ""
-    sources: Sequence[int] | None = None
+# A start and an end, what is shown in their place, and where each character of that comes from (None: from all of it).
+# Not a class, as making those took a fifth of the time.
+Edit: TypeAlias = tuple[int, int, str, Sequence[int] | None]
 
 
-def as_seen(texts: Sequence[str]) -> tuple[Strings, dict[int, str]]:
-    """The comments as a reader sees them, and by position the text of those that this changed."""
+class Step(NamedTuple):
+    has_work: Callable[[str], object]  # A quick look.
+    edits: Callable[[str], Iterator[Edit]]
+    # Where it finds this, its edits may make other words than those typed.
+    rearranging: re.Pattern[str]
+
+
+def as_seen(texts: Sequence[str]) -> tuple[Strings, dict[int, bool]]:
+    """The comments as a reader sees them, and for the position of each that this changed, whether it was rearranged."""
     comments = encode(texts)
-    likely = _may_hold_markup(*comments).tolist()
+    likely = _may_hold_markup(*comments)
     if not likely:
         return comments, {}
-    changed = {at: shown for at in likely if (shown := render(texts[at])) != texts[at]}
-    return replaced(comments, np.array(list(changed), np.int64), strings_of(list(changed.values()))), changed
+    changed, seen = {}, []
+    for at in likely:
+        shown, rearranged = _rendered(texts[at])
+        if shown != texts[at]:
+            changed[at] = rearranged
+            seen.append(shown)
+    return replaced(comments, np.array(list(changed), np.int64), strings_of(seen)), changed
 
 
 def render(text: str) -> str:
-    for sign, step in STEPS:
-        if sign(text):
-            text = _applied(text, list(step(text)))
-    return text
+    return _rendered(text)[0]
 
 
-def rearranges(text: str) -> bool:
-    """Whether its words as typed may be others than those that are seen."""
-    return REARRANGING.search(text) is not None
+def _rendered(text: str) -> tuple[str, bool]:
+    rearranged = False
+    for has_work, edits, rearranging in STEPS:
+        if has_work(text) and (shown := _applied(text, edits(text))) != text:
+            text, rearranged = shown, rearranged or rearranging.search(text) is not None
+    return text, rearranged
 
 
 def origins(text: str) -> list[tuple[int, int]]:
     """For each character of `render(text)`, where it starts and ends in `text`."""
     places = [(at, at + 1) for at in range(len(text))]
-    for _, step in STEPS:
-        edits, moved, done = list(step(text)), [], 0
+    for step in STEPS:
+        edits, moved, done = list(step.edits(text)), [], 0
         for start, end, shown, sources in edits:
             moved += places[done:start]
             if sources is None:
@@ -87,17 +89,17 @@ def origins(text: str) -> list[tuple[int, int]]:
     return places
 
 
-def _applied(text: str, edits: list[Edit]) -> str:
+def _applied(text: str, edits: Iterable[Edit]) -> str:
     pieces: list[str] = []
     done = 0
     for start, end, shown, _ in edits:
         pieces += text[done:start], shown
         done = end
-    return "".join([*pieces, text[done:]])
+    return "".join(pieces) + text[done:]
 
 
 def _moved_to_end(text: str, start: int, end: int) -> Edit:
-    return Edit(len(text), len(text), f" {text[start:end]}", [start, *range(start, end)])
+    return len(text), len(text), f" {text[start:end]}", [start, *range(start, end)]
 
 
 def _tags(text: str) -> Iterator[Edit]:
@@ -106,7 +108,7 @@ def _tags(text: str) -> Iterator[Edit]:
         gap = GAP_OF_TAG.get((tag["name"] or "").lower())
         start, end = tag.span()
         if gap is not None or (text[start - 1 : start].strip() and text[end : end + 1].strip()):
-            yield Edit(start, end, gap or "")
+            yield start, end, gap or "", None
             first = start + 1 if gap is None else tag.start("held")
             if text[first : end - 1].strip(" /!-"):
                 held.append(_moved_to_end(text, first, end - 1))
@@ -115,7 +117,7 @@ def _tags(text: str) -> Iterator[Edit]:
 
 def _references(text: str) -> Iterator[Edit]:
     for reference in REFERENCE.finditer(text):
-        yield Edit(*reference.span(), _unescaped(reference[0]))
+        yield reference.start(), reference.end(), _unescaped(reference[0]), None
 
 
 _unescaped = functools.lru_cache(256)(html.unescape)
@@ -123,7 +125,7 @@ _unescaped = functools.lru_cache(256)(html.unescape)
 
 def _markdown_links(text: str) -> Iterator[Edit]:
     links = list(MARKDOWN_LINK.finditer(text))
-    yield from (Edit(*link.span(), link[1], range(*link.span(1))) for link in links)
+    yield from ((*link.span(), link[1], range(*link.span(1))) for link in links)
     yield from (_moved_to_end(text, *link.span(2)) for link in links if link[2])
 
 
@@ -132,7 +134,7 @@ def _emphasis(text: str) -> Iterator[Edit]:
         # Marks between single letters, as in p*o*d*a, space them apart.
         if any(len(piece.strip(".,!?")) > 1 for piece in MARKS.split(word[0])):
             for marked in EMPHASIS.finditer(text, *word.span()):
-                yield Edit(*marked.span(), marked[2] or "", range(*marked.span(2)))
+                yield *marked.span(), marked[2] or "", range(*marked.span(2))
 
 
 def _overrides(text: str) -> Iterator[Edit]:
@@ -146,7 +148,7 @@ def _overrides(text: str) -> Iterator[Edit]:
             else:
                 letters.append([at])
         order = [at for letter in reversed(letters) for at in letter]
-        yield Edit(*run.span(), "".join(text[at] for at in order), order)
+        yield *run.span(), "".join(text[at] for at in order), order
 
 
 def _is_sign(character: str) -> bool:
@@ -156,7 +158,7 @@ def _is_sign(character: str) -> bool:
 def _flag_letters(text: str) -> Iterator[Edit]:
     runs = list(FLAG_LETTERS.finditer(text))
     if any(run[0][at : at + 2] not in _flags() for run in runs for at in range(0, len(run[0]), 2)):
-        yield from (Edit(*run.span(), run[0].translate(LETTER_OF_FLAG), range(*run.span())) for run in runs)
+        yield from ((*run.span(), run[0].translate(LETTER_OF_FLAG), range(*run.span())) for run in runs)
 
 
 @functools.cache
@@ -166,30 +168,29 @@ def _flags() -> frozenset[str]:
     return frozenset(filter(FLAG_LETTERS.fullmatch, EMOJI_DATA))
 
 
-# Each step, after a quick sign of work for it.
-STEPS: tuple[tuple[Callable[[str], object], Callable[[str], Iterator[Edit]]], ...] = (
-    (lambda text: "<" in text, _tags),
-    (lambda text: "](" in text, _markdown_links),
-    (re.compile(r"[*_~`|][^\s*_~`|]*+[*_~`|]").search, _emphasis),
-    (lambda text: "&" in text, _references),
-    (lambda text: "\u202e" in text, _overrides),
-    (FLAG_LETTERS.search, _flag_letters),
+# Line breaks and quotation marks are most of real markup, and rearrange nothing.
+STEPS = (
+    Step(lambda text: "<" in text, _tags, re.compile(r"<(?<=[^\s.,!?]<)(?!br\b)|>(?<!br>)(?<!br />)\w")),
+    Step(lambda text: "](" in text, _markdown_links, re.compile(r"[^\s.,!?]\[|\)\w")),
+    Step(re.compile(r"[*_~`|][^\s*_~`|]*+[*_~`|]").search, _emphasis, re.compile(r"[^\s.,!?][*_~`|]|[*_~`|]\w")),
+    Step(lambda text: "&" in text, _references, re.compile(r"&#(?!3[49];)")),
+    Step(lambda text: "\u202e" in text, _overrides, OVERRIDDEN),
+    Step(FLAG_LETTERS.search, _flag_letters, FLAG_LETTERS),
 )
 
 
 @kernel
-def _may_hold_markup(codes: Codes, bounds: Indices) -> Indices:
+def _may_hold_markup(codes: Codes, bounds: Indices) -> list[int]:
     """Few comments do, and the others are spared the regular expressions."""
-    found, count = np.empty(len(bounds) - 1, np.int64), 0
-    for comment in range(len(found)):
+    found = []
+    for comment in range(len(bounds) - 1):
         start, end = bounds[comment], bounds[comment + 1]
         for index in range(start, end if _holds_sign(codes[start:end]) else start):
             code = codes[index]
             if (OPENERS[code] and _opens_markup(codes, index, end)) if code < 128 else _is_special(code):
-                found[count] = comment
-                count += 1
+                found.append(comment)
                 break
-    return found[:count]
+    return found
 
 
 @helper

@@ -10,16 +10,13 @@ from classifiers.ml.text.characters import (
     BLANK,
     CODE_BITS,
     CODE_MASK,
-    DIGIT,
     FOREIGN,
     INVISIBLE,
     KIND_BITS,
     KIND_MASK,
     LATIN,
-    LINK,
     LOOKALIKE,
     NATIVE,
-    PUNCTUATION,
     SIGN,
     TABLE_SIZE,
 )
@@ -27,8 +24,6 @@ from classifiers.ml.text.strings import SPACE, Codes, Indices
 
 DOT, COLON, SLASH, HYPHEN, UNDERSCORE, COMMA, AT, STAR, BANG, PLUS, BAR = map(ord, ".:/-_,@*!+|")
 FIRST_TAG_CHARACTER = 0xE0000
-# Set, beside the bits of the kinds present, where punctuation runs straight into a word or a slash.
-MAY_HOLD_LINK = 1 << LINK
 
 WINDOWS_1252 = np.array([ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(128, 192)])
 
@@ -52,8 +47,6 @@ def look_up(
         kind = entry & KIND_MASK
         if kind == INVISIBLE:
             continue
-        if size and kinds[size - 1] == PUNCTUATION and (kind >= DIGIT or code == SLASH):
-            present |= MAY_HOLD_LINK
         present |= 1 << kind
         chars[size], kinds[size], places[size] = entry >> KIND_BITS & CODE_MASK, kind, place
         size += 1

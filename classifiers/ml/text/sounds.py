@@ -1,6 +1,7 @@
 """Writes Tamil and Malayalam script in Roman letters as people type them, and folds spellings by sound."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from classifiers.ml.kernels import helper, kernel
 from classifiers.ml.text.strings import ERASED, Strings
@@ -21,9 +22,7 @@ CLUSTERS = "ஙகng ஞசnj சசch டடtt டசtch ததth நதnth ற
 VIRAMAS = (0x0BCD, 0x0D4D)
 
 UNKNOWN, CONSONANT, VOWEL_SIGN, OTHER_LETTER = range(4)
-LETTER_A, LETTER_C, LETTER_E, LETTER_H, LETTER_I, LETTER_K, LETTER_O, LETTER_U = map(ord, "acehikou")
-SPACE, STAR, APOSTROPHE = map(ord, " *'")
-SOFTENS_C = tuple(b"cehiy")
+LETTER_A, SPACE, STAR, APOSTROPHE, ZERO, NINE = map(ord, "a *'09")
 
 
 def _pack(letters: str) -> int:
@@ -36,10 +35,23 @@ for _role, _entries in ((CONSONANT, CONSONANTS), (VOWEL_SIGN, VOWEL_SIGNS), (OTH
         ROLE[ord(_entry[0]) - FIRST], TYPED[ord(_entry[0]) - FIRST] = _role, _pack(_entry[1:])
 TYPED_CLUSTERS = np.array([[ord(entry[0]), ord(entry[1]), _pack(entry[2:])] for entry in CLUSTERS.split()])
 
-SOUND = np.array([code if chr(code).isalnum() else SPACE for code in range(128)], np.int32)
-SOUND[list(b"gdbjwfzcyqx")] = list(b"ktpsvplsiks")
+ASCII = 128
+SOUND = np.array([code if chr(code).isalnum() else SPACE for code in range(ASCII)], np.int8)
+SOUND[list(b"gdbjwfzcyqx")] = list(b"ktpsvplkiks")
 SOUND[[STAR, APOSTROPHE]] = 0
-SWALLOWS_H = np.array([chr(code) in "kgcjtdpbsz" for code in range(128)])
+
+
+def _changes(*rules: tuple[str, str, str]) -> NDArray[np.int8]:
+    """For each letter and neighbour, the bits of its SOUND that change."""
+    changes = np.zeros((ASCII, ASCII), np.int8)
+    for letter, neighbours, sound in rules:
+        changes[ord(letter), list(neighbours.encode())] = SOUND[ord(letter)] ^ ord(sound)
+    return changes
+
+
+LONG_VOWELS = ("e", "e", "i"), ("o", "o", "u")
+CHANGE_AFTER = _changes(*LONG_VOWELS, ("h", "kgcjtdpbszh", "\0"))
+CHANGE_BEFORE = _changes(*LONG_VOWELS, ("c", "cehiy", "s"))
 
 
 @helper
@@ -85,30 +97,27 @@ def spell(words: Strings) -> Strings:
 @kernel
 def fold_sounds(spelled: Strings) -> Strings:
     codes, bounds = spelled
-    out = np.empty(len(codes), np.int32)
+    out = np.empty(len(codes) + 1, np.int32)
     out_bounds = np.zeros(len(bounds), np.int64)
     size = 0
     for word in range(len(bounds) - 1):
         start, end = bounds[word], bounds[word + 1]
-        written = SPACE
+        written, before = SPACE, 0
         for index in range(start, end):
-            code = sound = codes[index]
-            before = codes[index - 1] if index > start else 0
-            if code < 128:
-                sound = SOUND[code]
-                if code in (LETTER_E, LETTER_O):
-                    if before == code or (index + 1 < end and codes[index + 1] == code):
-                        sound = LETTER_I if code == LETTER_E else LETTER_U
-                elif code == LETTER_C and (index + 1 == end or codes[index + 1] not in SOFTENS_C):
-                    sound = LETTER_K
-                elif code == LETTER_H and before < 128 and (SWALLOWS_H[before] or before == code):
-                    sound = 0
-            elif FIRST <= code <= 0x0BFF or 0x0D00 <= code <= LAST:  # Archaic letters and stray signs.
-                sound = 0
-            if sound and (sound != written or ord("0") <= sound <= ord("9")):
-                out[size] = written = sound
-                size += 1
+            code, after = codes[index], codes[index + 1] if index + 1 < end else 0
+            sound = _sound_of(before, code, after)
+            out[size] = sound
+            size += int((sound != 0) & ((sound != written) | (sound >= ZERO) & (sound <= NINE)))
+            written, before = sound or written, code
         if written == SPACE and size > out_bounds[word]:
             size -= 1
         out_bounds[word + 1] = size
     return Strings(out[:size], out_bounds)
+
+
+@helper
+def _sound_of(before: int, code: int, after: int) -> int:
+    """0 for a silent letter. A Roman one is looked up with each neighbour, which leaves no branch to guess."""
+    if code >= ASCII:
+        return 0 if FIRST <= code <= 0x0BFF or 0x0D00 <= code <= LAST else code  # Archaic letters and stray signs.
+    return SOUND[code] ^ (CHANGE_AFTER[code, min(before, ASCII - 1)] | CHANGE_BEFORE[code, min(after, ASCII - 1)])

@@ -38,7 +38,7 @@ def encode(texts: Sequence[str]) -> Strings:
 
 
 def strings_of(texts: Sequence[str]) -> Strings:
-    bounds = np.array([0, *accumulate(map(len, texts))], np.int64)
+    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
     codes = np.frombuffer(utf_32_le_encode("".join(texts), "surrogatepass")[0], np.int32)
     return Strings(codes, bounds)
 
@@ -59,21 +59,24 @@ def replaced(strings: Strings, places: Indices, others: Strings) -> Strings:
 def _replace(
     codes: Codes, bounds: Indices, places: Indices, others: Codes, other_bounds: Indices
 ) -> tuple[Codes, Indices]:
-    out, out_bounds, done = np.empty(len(codes) + len(others), np.int32), np.zeros(len(bounds), np.int64), 0
-    for at in range(len(bounds) - 1):
-        source = codes[bounds[at] : bounds[at + 1]]
-        if done < len(places) and places[done] == at:
-            source, done = others[other_bounds[done] : other_bounds[done + 1]], done + 1
-        copy(source, out[out_bounds[at] :])
-        out_bounds[at + 1] = out_bounds[at] + len(source)
+    out, lengths, done, size = np.empty(len(codes) + len(others), np.int32), np.diff(bounds), 0, 0
+    for at, place in enumerate(places):
+        size += copy(codes[done : bounds[place]], out[size:])
+        lengths[place] = copy(others[other_bounds[at] : other_bounds[at + 1]], out[size:])
+        done, size = bounds[place + 1], size + lengths[place]
+    copy(codes[done:], out[size:])
+    out_bounds = np.zeros(len(bounds), np.int64)
+    for at, length in enumerate(lengths):
+        out_bounds[at + 1] = out_bounds[at] + length
     return out[: out_bounds[-1]], out_bounds
 
 
 @helper
-def copy(source: Codes, target: Codes) -> None:
-    """Numba's own assignment to a slice takes many times as long."""
+def copy(source: Codes, target: Codes) -> int:
+    """Returns how many. Numba's own assignment to a slice takes many times as long."""
     for index in range(len(source)):
         target[index] = source[index]
+    return len(source)
 
 
 def batches(texts: Sequence[str]) -> Iterator[list[str]]:

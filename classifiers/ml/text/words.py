@@ -29,7 +29,6 @@ from classifiers.ml.text.rows import (
     COMMA,
     DOT,
     HYPHEN,
-    MAY_HOLD_LINK,
     SLASH,
     STAR,
     is_roman,
@@ -106,8 +105,7 @@ def split_words(texts: Strings, table: Indices) -> Words:
     for comment in range(comments):
         first = bounds[comment]
         size, present = look_up(codes, first, bounds[comment + 1], table, chars, kinds, places)
-        if present & MAY_HOLD_LINK:
-            mark_links(chars, kinds, size)
+        mark_links(chars, kinds, size)
         size = join_spaced_letters(chars, kinds, places, size)
         if present & (1 << DIGIT | 1 << SYMBOL):
             read_digits_and_symbols(chars, kinds, size)
@@ -211,21 +209,22 @@ def _write_unstretched(
     previous, run, stretched = -1, 0, False
     for index in range(start, end):
         code, kind = chars[index], kinds[index]
-        run = run + 1 if code == previous else 1
+        run = run * int(code == previous) + 1
         previous = code
-        if run > 1 and kind in (SIGN, EMOJI):
-            continue
-        if run > 2 and kind >= LATIN and code != STAR:
-            if run == 3 and code < 128 and not starred:
-                out[size - 1], stretched = ERASED, True
-            elif run == 3:
-                size -= 1
-            continue
-        if kind == SIGN and index > start and code in SECOND_PARTS:
-            whole = _whole_sign(out[size - 1], code)
-            if whole:
-                out[size - 1] = whole
+        if (run > 2) | (kind == SIGN) | (kind == EMOJI):
+            if run > 1 and kind in (SIGN, EMOJI):
                 continue
+            if run > 2 and kind >= LATIN and code != STAR:
+                if run == 3 and code < 128 and not starred:
+                    out[size - 1], stretched = ERASED, True
+                elif run == 3:
+                    size -= 1
+                continue
+            if kind == SIGN and index > start and code in SECOND_PARTS:
+                whole = _whole_sign(out[size - 1], code)
+                if whole:
+                    out[size - 1] = whole
+                    continue
         out[size] = code
         size += 1
     return size, stretched

@@ -79,7 +79,7 @@ def test_every_character_that_is_seen_has_a_place_in_the_original(text):
 @given(marked_up)
 def test_the_quick_look_misses_no_markup(text):
     text = f"{text} end"
-    assert as_seen([text])[1].get(0, text) == render(text)
+    assert as_seen([text])[0].text(0) == render(text)
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,11 @@ def test_an_explanation_marks_the_typed_text(text, words):
 def test_romanising_leaves_a_long_run_of_marks_alone():
     marks = "\u0344" * 10 + "\u0316" * 10
     assert romanise(f"க{marks}") == f"ka{marks}"
+
+
+def test_a_flag_letter_beside_abuse_does_not_hide_it():
+    assert Scorer().score(["you idiot🇽🇶🇿"])[0] >= Scorer().score(["you idiot"])[0] - 0.05
+
+
+def test_only_the_markup_itself_calls_for_a_second_reading():
+    assert as_seen(["Tom &amp; Jerry_fan", "you<b>idiot", "plain"])[1] == {0: False, 1: True}
