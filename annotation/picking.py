@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from classifiers.ml.categories import CATEGORIES
 
-# A text's chance of being picked follows its uncertainty to this power. Labels from only the very edge teach less.
+# A text's chance of being picked follows its promise of harm, and its uncertainty to this power.
+# Labels from only the very edge teach less.
 SHARPNESS = 2.0
 # How much each rare category is sought. Insults and spam are common enough to turn up by themselves.
-RARE = {"threat": 1.0, "hate": 1.0, "sexual": 0.6, "self_harm": 0.6}
+RARE = {"threat": 2.0, "hate": 1.0, "sexual": 1.0, "self_harm": 0.5}
 # This share of the picks goes to the likeliest rare harm, for as long as any is this likely.
-HARM_SHARE, LEAST_HARM = 0.5, 0.2
+HARM_SHARE, LEAST_HARM = 0.5, 0.1
+NEAR_ZERO = 1e-9
 SHORTLIST_PER_PICK = 5
 # Two texts are alike if this share of all their words is common to both.
 ALIKE = 0.5
@@ -24,6 +26,14 @@ def uncertainty(scores: NDArray[np.float64]) -> NDArray[np.float64]:
     return 4 * scores * (1 - scores)
 
 
+def promise_of_harm(scores: NDArray[np.float64], categories: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From 0 to 1. Real harm is often a little like several categories, so the roots of their odds add up."""
+    sought = np.array([RARE.get(name, 0) for name in CATEGORIES])
+    odds = (np.sqrt(categories / (1 - categories + NEAR_ZERO)) @ sought) ** 2
+    held = np.maximum(scores, categories[:, sought > 0].max(axis=1))
+    return odds / (1 + odds) * np.sqrt(held) + NEAR_ZERO
+
+
 def pick_useful(
     folded: Sequence[str], scores: NDArray[np.float64], categories: NDArray[np.float64], count: int
 ) -> list[int]:
@@ -31,8 +41,8 @@ def pick_useful(
     distinct = np.fromiter({text: at for at, text in enumerate(folded)}.values(), np.int64)
     # Seeded, so that the same texts give the same picks.
     luck = np.random.default_rng(len(distinct)).exponential(size=len(distinct))
-    unsure = distinct[np.argsort(-(uncertainty(scores[distinct]) ** SHARPNESS) / luck)]
-    harm = (categories[distinct] * [RARE.get(name, 0) for name in CATEGORIES]).max(axis=1)
+    harm = promise_of_harm(scores[distinct], categories[distinct])
+    unsure = distinct[np.argsort(-(uncertainty(scores[distinct]) ** SHARPNESS) * harm / luck)]
     harmful = distinct[np.argsort(-harm, kind="stable")][: (harm >= LEAST_HARM).sum()]
     varied: dict[int, set[str]] = {}
     alike = []

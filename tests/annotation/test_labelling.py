@@ -285,3 +285,16 @@ def test_a_card_shows_the_story_and_the_parent(site, annotator):
     queue_useful_comments()
     card = next_card(annotator, "useful")
     assert "Budget &lt;today&gt;" in card and parent.text in card and "ravi" not in card
+
+
+def test_of_two_equally_doubtful_texts_the_one_nearer_to_harm_is_picked_more_often():
+    categories = np.full((1000, 7), 1e-6)
+    categories[:500, 1] = 0.02
+    picks = pick_useful([f"text{n}" for n in range(1000)], np.full(1000, 0.5), categories, 100)
+    assert sum(at < 500 for at in picks) > 90
+
+
+def test_self_harm_is_sought_though_it_offends_nobody():
+    scores, categories = np.full(1000, 0.5), np.zeros((1000, 7))
+    scores[7], categories[7, 6] = 1e-4, 0.9
+    assert 7 in pick_useful([f"text{n}" for n in range(1000)], scores, categories, 10)

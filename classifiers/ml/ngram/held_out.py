@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from classifiers.ml.ngram.calibration import PADDED_IMPORTANCE, Prior, fit_logistic, grouped_folds, with_padded_copies
+from classifiers.ml.ngram.harm import harm_log_odds
+from classifiers.ml.ngram.judging import GRAVE
 from classifiers.ml.ngram.reading import Reading
 from classifiers.ml.ngram.tables import FINDINGS, Tables, findings_of
 from classifiers.ml.ngram.weights import Weights
@@ -40,6 +42,7 @@ class HeldOut:
             if unseen.sum() >= ENOUGH_UNSEEN and len(set(labels[rows[unseen]])) == 2:
                 self.counted = unseen
         self.labels = labels[rows[self.counted]]
+        self.importance = _left_to_the_tables(reading, rows[self.counted], starter)
 
     def weigh(self, tables: Sequence[Tables]) -> tuple[Floats, Floats]:
         """From a table for each fold: the coefficients, in the prior's order, and the held-out probabilities."""
@@ -51,9 +54,16 @@ class HeldOut:
                 columns.append(self.starter.log_odds(copies, every))
             blocks.append(np.column_stack(columns).reshape(2, len(every) // 2, -1))
         inputs = np.concatenate(blocks, axis=1)[:, self.counted]
-        importance = np.repeat([1, PADDED_IMPORTANCE], len(self.labels))
+        importance = np.outer([1, PADDED_IMPORTANCE], self.importance).ravel()
         fitted = fit_logistic(np.concatenate(inputs), np.tile(self.labels, 2), importance, self.prior)
         return fitted, logistic(inputs[0] @ fitted)
+
+
+def _left_to_the_tables(reading: Reading, rows: Indices, starter: Weights | None) -> Floats:
+    """A grave category flags its comment whatever the tables find, so that label says little of their weight."""
+    if starter is None or starter.harm is None:
+        return np.ones(len(rows))
+    return logistic(-harm_log_odds(starter.harm, reading, rows)[:, GRAVE].max(axis=1))
 
 
 def _unfit_for_padding(labels: Indices, reading: Reading, starter: Weights | None) -> Indices:
