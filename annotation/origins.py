@@ -45,7 +45,7 @@ def take_back_upload(*, upload_id: int) -> None:
         with transaction.atomic():
             live = _locked(Example.objects.filter(pk__in=ids))
             _retract(given.filter(example__in=live))
-            keep_as_added(Example.objects.filter(~_held(), voted_on, pk__in=live).only("pk"))
+            keep_as_added(Example.objects.filter(_unheld(), voted_on, pk__in=live).only("pk"))
             _settle(live)
 
 
@@ -71,12 +71,13 @@ def labels_lost_with(comment_ids: QuerySet[Any]) -> QuerySet[Example]:
         SAYS_SOMETHING, pk__in=Origin.objects.filter(comment_id__in=comment_ids).values("example")
     )
     other_labels = Annotation.objects.counted().filter(example=OuterRef("pk")).exclude(comment_id__in=comment_ids)
-    return given.exclude(_held(besides=comment_ids) & Exists(other_labels))
+    return given.filter(_unheld(besides=comment_ids) | ~Exists(other_labels))
 
 
-def _held(besides: Any = ()) -> Q:
+def _unheld(besides: Any = ()) -> Q:
+    """Negated term by term, or PostgreSQL reads both tables whole."""
     origins = Origin.objects.filter(example=OuterRef("pk")).exclude(comment_id__in=besides)
-    return Q(Exists(origins)) | Q(Exists(Annotation.objects.standing().filter(BROUGHT_IN, example=OuterRef("pk"))))
+    return Q(~Exists(origins), ~Exists(Annotation.objects.standing().filter(BROUGHT_IN, example=OuterRef("pk"))))
 
 
 def _locked(examples: QuerySet[Example]) -> list[int]:
@@ -97,5 +98,5 @@ def _retract(annotations: QuerySet[Annotation]) -> None:
 
 
 def _settle(ids: list[int]) -> None:
-    erase_examples(examples=Example.objects.filter(~_held(), pk__in=ids))
+    erase_examples(examples=Example.objects.filter(_unheld(), pk__in=ids))
     update_labels(ids)

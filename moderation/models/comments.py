@@ -83,6 +83,10 @@ class Comment(models.Model):
     def get_absolute_url(self) -> str:
         return _comment_path().format(self.pk)
 
+    @classmethod
+    def newest_id(cls) -> int:
+        return cls.objects.aggregate(last=models.Max("pk"))["last"] or 0
+
     @property
     def waiting(self) -> bool:
         return self.queue in WAITING

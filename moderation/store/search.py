@@ -23,6 +23,7 @@ HINT = _("Words in either script, a “phrase”, a phone number, an author or a
 PAGES_PER_MERGE = 2000
 # More would narrow the comments no further, and only slow the index.
 MOST_TRIGRAMS = 12
+SAMPLED_FROM, SAMPLE_SIZE, COMMON_SHARE = 50_000, 500, 0.01
 
 
 class Match(Lookup):
@@ -51,9 +52,9 @@ def matching(comments: QuerySet[Comment], query: str, *, few: bool = False) -> Q
     in_text = Q(*(Q(search_words__regex=term.pattern) for term in terms)) if terms else Q(pk__in=[])
     by_id = comments.alias(search_position=F("pk"))
     wanted = "" if few else _index_query(terms)
-    if not wanted:
-        return by_id.filter(in_text | named)
     on_sqlite, has_trigrams = connection.vendor == "sqlite", HasTrigrams("search_words", Value(wanted))
+    if not wanted or (not on_sqlite and _is_common(in_text)):
+        return by_id.filter(in_text | named)
     if named:
         index: Any = CommentIndex if on_sqlite else Comment
         indexed = index.objects.filter(Q(words__match=wanted) if on_sqlite else has_trigrams)
@@ -111,6 +112,15 @@ def tidy_index() -> None:
             if connection.connection.total_changes - before < 2:
                 break
             pages = PAGES_PER_MERGE
+
+
+def _is_common(in_text: Q) -> bool:
+    """GIN gathers every match before it gives the newest, so a common word is found sooner by reading back."""
+    newest = Comment.newest_id()
+    if newest < SAMPLED_FROM:
+        return False
+    sample = Comment.objects.filter(pk__in=range(newest, 0, -(newest // SAMPLE_SIZE)))
+    return sample.filter(in_text).count() >= COMMON_SHARE * SAMPLE_SIZE
 
 
 def _named_by(query: str) -> Q:

@@ -50,12 +50,12 @@ def queue_audit_draws() -> None:
 
 
 def recent_comments(language: str) -> dict[int, str]:
-    recent = Comment.objects.filter(pk__gt=_newest_comment() - RECENT_COMMENTS, site__is_sample=False, history=False)
+    recent = Comment.objects.filter(pk__gt=Comment.newest_id() - RECENT_COMMENTS, site__is_sample=False, history=False)
     return dict(recent.filter(language=language).exclude(queue=Queue.ERASED).values_list("pk", "text"))
 
 
 def queue_useful_comments() -> None:
-    newest = _newest_comment()
+    newest = Comment.newest_id()
     models = serving().names
     for language in LANGUAGES:
         name, model = f"useful:{language}", models[language]
@@ -75,10 +75,6 @@ def _queue_unless_erased(picks: Mapping[NewText, float]) -> None:
     with locked(picked, list(picked.values_list("site", flat=True))) as comments:
         kept = {comment.pk for comment in comments}
         queue_picks({text: priority for text, priority in picks.items() if text.comment_id in kept})
-
-
-def _newest_comment() -> int:
-    return Comment.objects.aggregate(last=Max("pk"))["last"] or 0
 
 
 def _newest_card() -> int:

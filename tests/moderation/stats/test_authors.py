@@ -24,6 +24,14 @@ def test_authors_are_found_by_name_or_id(site, moderator):
     assert found(moderator, "%") == found(moderator) == []
 
 
+def test_of_many_similar_authors_those_who_wrote_lately_are_listed(site, moderator, monkeypatch):
+    for author in ("reader-a", "reader-b", "reader-c"):
+        arrive(site, HARMLESS, author=author)
+    monkeypatch.setattr("moderation.store.authors.LATELY", 1)
+    assert [id for id, _, _ in found(moderator, "reader")][:1] == ["reader-c"]
+    assert len(found(moderator, "reader")) == 3
+
+
 def test_a_ban_needs_a_reason_offers_to_reject_what_waits_and_ends(site, moderator, clock):
     arrive(site, *distinct_abuse(2), author="a&b")
     client, page = signed_in(moderator), f"/authors/sites/{site.pk}/?author=a%26b"

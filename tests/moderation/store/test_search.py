@@ -68,6 +68,17 @@ def test_authors_and_ids_are_found_beside_the_words(api):
     assert found("Murugan") == ["anu nair is right"]
 
 
+def test_postgresql_reads_back_for_a_common_word_and_looks_a_rare_one_up(site, monkeypatch):
+    arrive(site, "semma padam", "mokka", *(f"padathula {n}" for n in range(8)))
+    # Ids do not start again with each test, so all are sampled.
+    size = Comment.newest_id()
+    for name, value in {"SAMPLED_FROM": size, "SAMPLE_SIZE": size, "COMMON_SHARE": 5 / size}.items():
+        monkeypatch.setattr(search, name, value)
+    assert len(found("படம்")) == 9 and found("mokka") == ["mokka"]
+    common, rare = ("trigrams_of" in str(search.matching(Comment.objects.all(), q).query) for q in ("படம்", "mokka"))
+    assert (common, rare) == (False, connection.vendor == "postgresql")
+
+
 @pytest.mark.parametrize("author", ["padam", "someone"])
 def test_results_come_in_pages_newest_first(site, author):
     comments = arrive(site, *(f"padam {n}" for n in range(5)), author=author)
