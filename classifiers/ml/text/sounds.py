@@ -33,7 +33,11 @@ ROLE, TYPED = np.zeros((2, LAST - FIRST + 1), np.int64)
 for _role, _entries in ((CONSONANT, CONSONANTS), (VOWEL_SIGN, VOWEL_SIGNS), (OTHER_LETTER, OTHER_LETTERS)):
     for _entry in _entries.split():
         ROLE[ord(_entry[0]) - FIRST], TYPED[ord(_entry[0]) - FIRST] = _role, _pack(_entry[1:])
-TYPED_CLUSTERS = np.array([[ord(entry[0]), ord(entry[1]), _pack(entry[2:])] for entry in CLUSTERS.split()])
+# For each two consonants, their place in TYPED_CLUSTERS, or 0.
+CLUSTER_OF = np.zeros((len(ROLE), len(ROLE)), np.int8)
+for _place, _entry in enumerate(CLUSTERS.split(), 1):
+    CLUSTER_OF[ord(_entry[0]) - FIRST, ord(_entry[1]) - FIRST] = _place
+TYPED_CLUSTERS = np.array([0, *(_pack(entry[2:]) for entry in CLUSTERS.split())])
 
 ASCII = 128
 SOUND = np.array([code if chr(code).isalnum() else SPACE for code in range(ASCII)], np.int8)
@@ -77,12 +81,10 @@ def spell(words: Strings) -> Strings:
                 size += int(code != ERASED)
                 continue
             typed = TYPED[code - FIRST]
-            if role == CONSONANT and index + 1 < end and codes[index] in VIRAMAS:
-                for row in range(len(TYPED_CLUSTERS)):
-                    if TYPED_CLUSTERS[row, 0] == code and TYPED_CLUSTERS[row, 1] == codes[index + 1]:
-                        typed = TYPED_CLUSTERS[row, 2]
-                        index += 2
-                        break
+            if index + 1 < end and codes[index] in VIRAMAS and _role_of(codes[index + 1]) == CONSONANT:
+                cluster = CLUSTER_OF[code - FIRST, codes[index + 1] - FIRST]
+                if cluster:
+                    typed, index = TYPED_CLUSTERS[cluster], index + 2
             while typed:
                 out[size] = typed & 255
                 size += 1

@@ -1,7 +1,7 @@
 """Many strings as one array of code points, which is what the kernels work on."""
 
 from codecs import utf_32_le_decode, utf_32_le_encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -79,18 +79,16 @@ def copy(source: Codes, target: Codes) -> int:
     return len(source)
 
 
-def batches(texts: Sequence[str]) -> Iterator[list[str]]:
+def batches(texts: Sequence[str]) -> list[list[str]]:
     """Consecutive slices, small enough that working memory does not grow with the input."""
     if isinstance(texts, str):
         raise TypeError("Pass a list of texts, not one string.")
     texts = list(texts)
     if sum(map(len, texts)) <= BATCH_CHARACTERS:
-        yield texts
-        return
+        return [texts]
     batch_of_text = np.cumsum(np.fromiter(map(len, texts), np.int64)) // BATCH_CHARACTERS
     starts = np.flatnonzero(np.diff(batch_of_text, prepend=-1)).tolist()
-    for start, end in pairwise([*starts, len(texts)]):
-        yield texts[start:end]
+    return [texts[start:end] for start, end in pairwise([*starts, len(texts)])]
 
 
 def join_words(words: Strings, comment_bounds: Indices, wanted: NDArray[np.bool_]) -> list[str]:
