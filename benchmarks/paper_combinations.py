@@ -21,7 +21,6 @@ CANDIDATES = (
     ("ngram", "bilstm"),
     ("ngram", "attention-bilstm-cnn"),
     ("ngram", "bert"),
-    ("ngram", "bert-romanised"),
     ("ngram", "xlm-roberta"),
     ("ngram", "char-dnn", "bert"),
     ("ngram", "bilstm", "bert"),

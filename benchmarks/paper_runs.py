@@ -20,7 +20,6 @@ RESULTS = Path(__file__).parent / "results" / "papers"
 TASKS = ("ta", "ml", "ml_mixed")
 # Registry models under other settings, by the name of their row.
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
-    "bert-romanised": ("bert", {"romanise": True, "epochs": 4}),
     "xlm-roberta": ("bert", {"checkpoint": "FacebookAI/xlm-roberta-base", "romanise": True, "epochs": 4}),
 }
 
@@ -47,6 +46,8 @@ class Task:
         name, settings = VARIANTS.get(row, (row, {}))
         if self.name == "ml_mixed" and name.startswith("char-"):
             settings = {**settings, "max_features": 20_000}
+        if (self.name, row) == ("ml", "xlm-roberta"):  # Its loss has barely begun to fall after four.
+            settings = {**settings, "epochs": 10}
         return registry.build(name, language=self.name[:2], **settings)
 
 

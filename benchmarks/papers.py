@@ -35,7 +35,7 @@ PUBLISHED: dict[str, tuple[float | None, ...]] = {
     "bilstm": (0.830, 0.556, None),
 }
 PUBLISHED_AS_ACCURACY = ("word-nb", "bilstm")
-ROWS = (*PUBLISHED, "vote", "bert-romanised", "xlm-roberta", "ngram")
+ROWS = (*PUBLISHED, "vote", "xlm-roberta", "ngram")
 HEADINGS = (
     *("model", "task", "published", "ours", "95% interval", "floor"),
     *("offensive F1", "unseen texts", "training (s)", "comments a second"),
