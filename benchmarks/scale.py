@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,6 +61,16 @@ def compare_with_peer(stocked: Stocked, data_folder: Path, folder: Path) -> None
     print_table("The desk on SQLite", ["Step", "Median ms", "Times as fast as the slowest"], rows)
 
 
+def compare_lists_with_deciding(database: str, installs: list[Stocked]) -> None:
+    """In turn, since the machine's pace drifts from one row of a table to the next."""
+    rows = []
+    for stocked in installs:
+        lists = {queue: partial(stocked.person.get, f"/queue/{queue}/list/") for queue in ("pending", "approved")}
+        decide, *listed = median_seconds({"decide": stocked.moderating.answer, **lists}, 100).values()
+        rows.append((f"{stocked.size:,}", f"{1000 * decide:.1f}", *(f"{one / decide:.2f}×" for one in listed)))
+    print_table(f"{database}: lists against deciding", ["Comments", "Decide, ms", "Pending", "Approved"], rows)
+
+
 def peak_memory(install: Install) -> dict[str, int]:
     """In MB, for each child of `muram serve`; the web server's is its worker's."""
     peaks = {}
@@ -91,6 +102,7 @@ def measure(database: str, data_folder: Path, sizes: list[int]) -> None:
             stocked.serve()
         if database == "SQLite" and "LABEL_STUDIO" in os.environ:
             compare_with_peer(both[-1], data_folder, Path(scratch))
+        compare_lists_with_deciding(database, both)
         time_requests(f"{database}: pages and reads, median ms", both, reading, REPEATS)
         time_requests(f"{database}: forms, median ms", both, posting_forms, REPEATS)
         time_requests(f"{database}: the API's writes, median ms", both, posting_to_the_api, REPEATS)

@@ -84,6 +84,7 @@ TEMPLATES = [
             "builtins": [
                 "common.ui.display",
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.cache",
                 "django.templatetags.i18n",
                 "django.templatetags.static",
             ],
@@ -140,6 +141,8 @@ CACHES = (
         "presence": {"BACKEND": "muram.processes.heartbeats.FlagCache", "LOCATION": MURAM_HOME / "presence"},
     }
 )
+# The parts of pages that each process draws once.
+CACHES["template_fragments"] = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": "fragments"}
 
 # Workers
 CELERY_APP = "muram.celery.app"

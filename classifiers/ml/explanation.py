@@ -84,16 +84,19 @@ def explained(text: str, word_spans: Spans, pushes: Floats, columns: Mapping[str
 
 def _spans_of(text: str, word_spans: Spans, pushes: Floats) -> list[Span]:
     """`word_spans` lie in the text as it is seen, and the result in the text as it was typed."""
-    chosen = np.flatnonzero(pushes >= max(SMALLEST_PUSH, SMALLEST_SHARE * pushes.max(initial=0)))
-    if not len(chosen):
+    # As lists, since NumPy is slow on a comment's few words.
+    words = list(zip(word_spans.tolist(), pushes.tolist(), strict=True))
+    least = max([SMALLEST_PUSH, *(SMALLEST_SHARE * push for _, push in words)])
+    chosen = [(place, push) for place, push in words if push >= least]
+    if not chosen:
         return []
-    edges = [0, *accumulate(map(len, _graphemes().findall(text)))]
-    places = word_spans[chosen].tolist()
+    # Among words in ASCII, each character stands by itself.
+    edges = range(len(text) + 1) if text.isascii() else [0, *accumulate(map(len, _graphemes().findall(text)))]
     if render(text) != text:
         typed = np.array(origins(text))
-        places = [[int(typed[start:end].min()), int(typed[start:end].max())] for start, end in places]
+        chosen = [([int(typed[start:end].min()), int(typed[start:end].max())], push) for (start, end), push in chosen]
     spans: list[Span] = []
-    for (start, end), push in sorted(zip(places, pushes[chosen].tolist(), strict=True)):
+    for (start, end), push in sorted(chosen):
         span = Span(edges[bisect_right(edges, start) - 1], edges[bisect_left(edges, end)], push)
         if spans and span.start < spans[-1].end:  # Parts of one joined emoji.
             earlier = spans.pop()

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from classifiers.ml.kernels import kernel
 from classifiers.ml.ngram.cues import passages_of
 from classifiers.ml.ngram.harm import OUTPUTS, Harm, harm_log_odds, passage_log_odds
 from classifiers.ml.ngram.reading import UNREAD, Reading, runs
 from classifiers.ml.ngram.tables import BASE_MASS, PASSAGE, PASSAGE_WORDS, WORST_WORDS, findings_of, weigh_words
-from classifiers.ml.ngram.weights import Weights, lift
+from classifiers.ml.ngram.weights import Backstop, Weights, lift
 from classifiers.ml.text.strings import Floats, Indices
 from classifiers.ml.text.words import WHOLE
 
@@ -22,10 +23,15 @@ def offence_pushes(weights: Weights, reading: Reading, comments: Indices) -> Flo
         weight, mass, excess = weighed[reading.word_ids[places]].T
         root = np.sqrt(BASE_MASS + np.bincount(owners, mass) * in_passage)
         pushes[places] += coefficients[PASSAGE] * weight / root[owners] + coefficients[WORST_WORDS] * excess
-    for owner, found in enumerate(findings_of(weights.tables, reading, comments)):
-        if lifted := lift(found, weights.coefficients, weights.backstop):
-            pushes[places[np.argmax(excess * (owners == owner))]] += lifted
+    lifts = _lifts(findings_of(weights.tables, reading, comments), weights.coefficients, weights.backstop)
+    for owner in np.flatnonzero(lifts):
+        pushes[places[np.argmax(excess * (owners == owner))]] += lifts[owner]
     return pushes
+
+
+@kernel
+def _lifts(findings: Floats, coefficients: Floats, backstop: Backstop) -> Floats:
+    return np.array([lift(found, coefficients, backstop) for found in findings])
 
 
 def harm_pushes(harm: Harm, reading: Reading, comments: Indices, least: Floats) -> tuple[Floats, NDArray[np.bool_]]:

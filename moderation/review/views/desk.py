@@ -1,5 +1,6 @@
 """Working a queue, one comment at a time or as a list."""
 
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -20,7 +21,7 @@ from moderation.review.queues import EVERYWHERE, QUEUE_TITLES, TO_DECIDE, Select
 from moderation.review.views.actions import ViewForm, answer, claim_for
 from moderation.review.views.cards import render_cards
 from moderation.review.views.controls import controls_for
-from moderation.review.views.filters import FilterForm, selection_of
+from moderation.review.views.filters import FilterForm, selection_of, site_names
 
 ROWS_A_PAGE = 25
 
@@ -75,7 +76,8 @@ def release_cards(request: PersonRequest) -> HttpResponse:
 def _page_context(request: PersonRequest, selection: Selection) -> dict[str, Any]:
     return {
         "selection": selection,
-        "form": FilterForm(request),
+        "form": partial(FilterForm, request),
+        "site_names": site_names(request.user),
         "filtered": selection != Selection(selection.queue),
         "title": QUEUE_TITLES[selection.queue],
         "waits": selection.queue in TO_DECIDE,

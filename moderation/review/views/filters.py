@@ -20,7 +20,7 @@ def site_field(person: User) -> IdField:
     """Its choices are looked up only when it is drawn, which a decision's request never does."""
 
     def choices() -> list[tuple[Any, Any]]:
-        return [("", _("Any")), *((str(pk), name) for pk, name in _site_names(person))]
+        return [("", _("Any")), *((str(pk), name) for pk, name in site_names(person))]
 
     field = IdField(widget=forms.Select(choices=choices))  # type: ignore[arg-type]
     field.label = _("Site")
@@ -28,7 +28,7 @@ def site_field(person: User) -> IdField:
 
 
 @CompiledForPerson
-def _site_names(person: User) -> QuerySet[Any, Any]:
+def site_names(person: User) -> QuerySet[Any, Any]:
     return visible_sites(person).order_by("name").values_list("pk", "name")
 
 
