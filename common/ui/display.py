@@ -1,13 +1,14 @@
 """Filters and tags that every template can use."""
 
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import get_language, ngettext
 
 from common.jobs.workers import present_workers
 from common.models import Job
@@ -49,15 +50,16 @@ def duration(span: Any) -> str:
         return "–"
     seconds = span.total_seconds() if isinstance(span, timedelta) else span
     unit = next((unit for unit in (DAY, HOUR, MINUTE) if seconds >= 1.5 * unit), 1)
-    return _in_units(round(seconds / unit), unit)
+    return _in_units(round(seconds / unit), unit, get_language())
 
 
 @register.filter
 def days(count: int) -> str:
-    return _in_units(count, DAY)
+    return _in_units(count, DAY, get_language())
 
 
-def _in_units(count: int, unit: int) -> str:
+@lru_cache(1024)
+def _in_units(count: int, unit: int, language: str) -> str:
     if unit == DAY:
         words = ngettext("%(count)s day", "%(count)s days", count)
     elif unit == HOUR:

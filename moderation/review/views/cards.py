@@ -130,8 +130,12 @@ def render_cards(comments: Sequence[Comment], person: User, *, grouped: bool = F
         return ""
     # Read before the copies are counted, so that a verdict covers none that the count left out.
     as_of = log_position() if grouped else None
-    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of}
-    return render_to_string("desk/cards.html", context)
+    # What the template uses most is unpacked by its loop, which costs less than looking it up.
+    cards = [
+        (card, one, str(one.pk), one.get_absolute_url(), display.lang(one.language))
+        for card, one in zip(_cards(comments, person, grouped, as_rows), comments, strict=True)
+    ]
+    return render_to_string("desk/cards.html", {"cards": cards, "as_of": as_of})
 
 
 def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bool) -> list[Card]:
