@@ -22,7 +22,7 @@ from classifiers.ml.ngram.adapted import Adapted
 from classifiers.ml.ngram.estimator import Ngram
 from classifiers.ml.scorer import Scorer
 
-BATCH, MOST_OF_A_FILE, ALONE, TRAINING_ROWS = 50_000, 10_000, 200, 35_000
+BATCH, MOST_OF_A_FILE, ALONE, TRAINING_ROWS = 50_000, 10_000, 1000, 35_000
 
 
 def distinct_comments(data_folder: Path) -> list[str]:
@@ -50,7 +50,7 @@ def print_scoring(data_folder: Path, training: Labelled) -> None:
             "fastText alone": each_of(1, fast.predict, lines[:ALONE]),
             "alone": each_of(1, scorer.score, texts[:ALONE]),
         }
-        seconds = best_cpu_seconds(jobs, 5)
+        seconds = best_cpu_seconds(jobs, 9)
         against = [seconds["fastText"] / seconds[job] for job in ("whole", "batches", "categories")]
         against.append(seconds["fastText alone"] / seconds["alone"])
         return [name, f"{len(texts) / seconds['whole']:,.0f}", *(f"{ratio:.2f}×" for ratio in against)]
