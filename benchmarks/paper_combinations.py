@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from benchmarks.paper_runs import Task, find_run
@@ -32,22 +31,21 @@ def print_combinations(tasks: Sequence[Task]) -> None:
     for members in CANDIDATES:
         methods = {"vote": _vote, "stack": _stack} if len(members) > 1 else {"alone": _vote}
         for method, combine in methods.items():
-            figures = [_dev_figures(task, members, combine) for task in tasks]
-            measured = [pair for pair in figures if pair]
-            means = np.mean(measured, axis=0).tolist() if len(measured) == len(tasks) else ["", ""]
-            cells = [pair[0] if pair else "not run" for pair in figures]
-            rows.append([" + ".join(f"`{name}`" for name in members), method, *cells, *means])
-    headings = ["members", "by", *(task.name for task in tasks), "mean", "mean log loss"]
+            figures = [_dev_f1(task, members, combine) for task in tasks]
+            cells = ["not run" if figure is None else figure for figure in figures]
+            mean = "" if None in figures else float(np.mean(figures))
+            rows.append([" + ".join(f"`{name}`" for name in members), method, *cells, mean])
+    headings = ["members", "by", *(task.name for task in tasks), "mean"]
     print_table("Combinations: weighted F1 on dev rows", headings, rows)
 
 
-def _dev_figures(task: Task, members: Sequence[str], combine: Combiner) -> tuple[float, float] | None:
+def _dev_f1(task: Task, members: Sequence[str], combine: Combiner) -> float | None:
     runs = [run for name in members if (run := find_run(task, name))]
     if len(runs) < len(members):
         return None
     scores = combine(np.array([run.dev for run in runs]).T, task.dev.labels)
     threshold = runs[0].threshold if len(runs) == 1 else 0.5
-    return weighted_f1(task.dev.labels, scores >= threshold), log_loss(task.dev.labels, scores)
+    return weighted_f1(task.dev.labels, scores >= threshold)
 
 
 def _vote(scores: NDArray[np.float64], labels: NDArray[np.int64]) -> NDArray[np.float64]:

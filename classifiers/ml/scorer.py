@@ -17,7 +17,7 @@ from classifiers.ml.explanation import EXPLAINED, WHOLE_SCORE, Span, category_pu
 from classifiers.ml.kernels import Preloaded, warming_up
 from classifiers.ml.languages import LANGUAGES
 from classifiers.ml.ngram.harm import harm_log_odds
-from classifiers.ml.ngram.judging import PERSONAL_DATA, SCORE, Models, judge, route_and_judge
+from classifiers.ml.ngram.judging import NEAREST, PERSONAL_DATA, ROUTE, SCORE, Models, judge, route_and_judge
 from classifiers.ml.ngram.reading import read, shipped_reader
 from classifiers.ml.ngram.router import ROUTES, UNDECIDED, route
 from classifiers.ml.ngram.weights import Weights
@@ -26,7 +26,7 @@ from classifiers.ml.shipped import shipped_router, starter_harm, starter_weights
 from classifiers.ml.text import fold_many, other_strict_forms, romanise
 from classifiers.ml.text.characters import character_table
 from classifiers.ml.text.markup import as_seen
-from classifiers.ml.text.strings import Floats, Indices, Strings, batches, strings_of
+from classifiers.ml.text.strings import Floats, Indices, Strings, batches, encode, strings_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -71,12 +71,12 @@ class Scorer:
         }
 
     @cached_property
-    def _route_and_judge(self) -> Preloaded[tuple[Indices, Floats]]:
+    def _route_and_judge(self) -> Preloaded[Floats]:
         return Preloaded(route_and_judge, Models(shipped_reader(), shipped_router(), tuple(self._weights.values())))
 
     def score(self, texts: Sequence[str]) -> Floats:
         """How likely each comment is to be offensive: a threat, hate, sexual harassment or an insult."""
-        scores = [self._judge(batch, NONE_GIVEN, 0)[1][:, SCORE] for batch in batches(texts)]
+        scores = [self._judge(batch, NONE_GIVEN, 0)[0][:, SCORE] for batch in batches(texts)]
         return np.concatenate(scores) if len(scores) > 1 else scores[0]
 
     def categories(self, texts: Sequence[str]) -> pd.DataFrame:
@@ -95,12 +95,12 @@ class Scorer:
         routes: list[str] = []
         parts = []
         for batch in batches(texts):
-            places, judged, seen = self._judge(batch, given[len(routes) : len(routes) + len(batch)], likelier)
+            judged, seen = self._judge(batch, given[len(routes) : len(routes) + len(batch)], likelier)
             if holders := personal_data.holders(seen):
                 judged[holders, PERSONAL_DATA] = np.maximum(
                     judged[holders, PERSONAL_DATA], personal_data.FOUND_BY_SHAPE
                 )
-            routes += map(ROUTES.__getitem__, places[:, 0].tolist())
+            routes += map(ROUTES.__getitem__, judged[:, ROUTE].astype(int).tolist())
             parts.append(judged)
         judged = np.concatenate(parts)
         return Assessment(routes, judged[:, SCORE], judged[:, SCORE] >= THRESHOLD, judged[:, :SCORE])
@@ -144,22 +144,27 @@ class Scorer:
             self.explain(text)
             fold_many([romanise(text), *other_strict_forms(text)])
 
-    def _judge(self, texts: list[str], given: Indices, expected: int) -> tuple[Indices, Floats, Strings]:
-        seen, changed = as_seen(texts)
-        routes, judged = self._judge_strings(seen, given, expected)
-        if changed and (marked_up := [at for at, rearranged in changed.items() if rearranged]):
+    def _judge(self, texts: list[str], given: Indices, expected: int) -> tuple[Floats, Strings]:
+        typed = encode(texts)
+        judged = self._judge_strings(typed, given, expected, only_if_plain=True)
+        if len(judged):
+            return judged, typed
+        seen, changed = as_seen(texts, typed)
+        judged = self._judge_strings(seen, given, expected)
+        if marked_up := [at for at, rearranged in changed.items() if rearranged]:
             # A plain-text site shows the markup itself, so the worse of the two readings counts.
             typed, given = strings_of([texts[at] for at in marked_up]), given[marked_up] if len(given) else given
-            judged[marked_up] = np.maximum(judged[marked_up], self._judge_strings(typed, given, expected)[1])
-        return routes, judged, seen
+            as_typed = self._judge_strings(typed, given, expected)
+            judged[marked_up, :ROUTE] = np.maximum(judged[marked_up], as_typed)[:, :ROUTE]
+        return judged, seen
 
-    def _judge_strings(self, strings: Strings, given: Indices, expected: int) -> tuple[Indices, Floats]:
-        routes, judged = self._route_and_judge(strings.codes, strings.bounds, given, expected)
+    def _judge_strings(self, strings: Strings, given: Indices, expected: int, *, only_if_plain: bool = False) -> Floats:
+        judged = self._route_and_judge(strings.codes, strings.bounds, given, expected, only_if_plain)
         for language, model in self._others.items():
-            comments = np.flatnonzero(routes[:, 1] == ROUTES.index(language))
+            comments = np.flatnonzero(judged[:, NEAREST] == ROUTES.index(language))
             if len(comments):
-                judged[comments] = _judged_by(model, language, [strings.text(at) for at in comments.tolist()])
-        return routes, judged
+                judged[comments, :ROUTE] = _judged_by(model, language, [strings.text(at) for at in comments.tolist()])
+        return judged
 
 
 def _serving(weights: Weights | None, language: str) -> Weights:

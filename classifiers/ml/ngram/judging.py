@@ -12,6 +12,7 @@ from classifiers.ml.ngram.reading import Reader, Reading, read_strings
 from classifiers.ml.ngram.router import Router, route
 from classifiers.ml.ngram.weights import Weights, log_odds_in_context
 from classifiers.ml.scale import LARGEST_EXPONENT, STEEPNESS
+from classifiers.ml.text.markup import may_hold_markup
 from classifiers.ml.text.strings import Codes, Floats, Indices, Strings
 
 INSULT, PERSONAL_DATA = CATEGORIES.index("insult"), CATEGORIES.index("personal_data")
@@ -19,6 +20,8 @@ INSULT, PERSONAL_DATA = CATEGORIES.index("insult"), CATEGORIES.index("personal_d
 GRAVE = slice(0, INSULT)
 # A judged comment has its categories, and then its score.
 SCORE = len(CATEGORIES)
+# `route_and_judge` adds its place in ROUTES, and that of the nearest covered language.
+ROUTE, NEAREST, COLUMNS = range(SCORE + 1, SCORE + 4)
 
 
 class Models(NamedTuple):
@@ -31,24 +34,29 @@ class Models(NamedTuple):
 
 @kernel
 def route_and_judge(
-    box: list[Models], codes: Codes, bounds: Indices, given: Indices, expected: int
-) -> tuple[Indices, Floats]:
-    """All of scoring in one call, since a call from Python costs as much as a short comment does."""
+    box: list[Models], codes: Codes, bounds: Indices, given: Indices, expected: int, only_if_plain: bool
+) -> Floats:
+    """All of scoring in one call and one array, since each costs as much as a short comment does.
+
+    With `only_if_plain`, comments that may hold markup make it return no rows.
+    """
+    if only_if_plain and may_hold_markup(codes, bounds):
+        return np.empty((0, COLUMNS))
     models = borrowed(box[0])
     return _judge_reading(models, read_strings(borrowed(Strings(codes, bounds)), models.reader), given, expected)
 
 
 @kernel
-def _judge_reading(models: Models, reading: Reading, given: Indices, expected: int) -> tuple[Indices, Floats]:
+def _judge_reading(models: Models, reading: Reading, given: Indices, expected: int) -> Floats:
     models, reading = borrowed((models, reading))
     routes = route(models.router, reading, models.reader.characters, given, expected)
-    judged = np.empty((len(routes), SCORE + 1))
+    judged, places = np.empty((len(routes), COLUMNS)), np.empty(len(routes), np.int64)
     for language in range(len(models.weights)):
-        comments = _nearest_to(routes, language)
+        comments = places[: _nearest_to(routes, language, places)]
         if len(comments):
             over_threshold, harm = findings(models.weights[language], reading, comments)
-            _put_rows(judged, comments, judge(over_threshold, harm))
-    return routes, judged
+            _put_rows(judged, comments, judge(over_threshold, harm), routes)
+    return judged
 
 
 @chain
@@ -79,17 +87,19 @@ def _logistic(log_odds: float) -> float:
     return 1 / (1 + math.exp(min(-log_odds, LARGEST_EXPONENT)))
 
 
-@kernel
-def _nearest_to(routes: Indices, language: int) -> Indices:
-    comments, count = np.empty(len(routes), np.int64), 0
+@helper
+def _nearest_to(routes: Indices, language: int, comments: Indices) -> int:
+    """Put the language's comments first in `comments`, and count them."""
+    count = 0
     for comment in range(len(routes)):
         comments[count] = comment
         count += int(routes[comment, 1] == language)
-    return comments[:count]
+    return count
 
 
 @helper
-def _put_rows(judged: Floats, comments: Indices, rows: Floats) -> None:
-    for row in range(len(comments)):
+def _put_rows(judged: Floats, comments: Indices, rows: Floats, routes: Indices) -> None:
+    for row, comment in enumerate(comments):
         for column in range(SCORE + 1):
-            judged[comments[row], column] = rows[row, column]
+            judged[comment, column] = rows[row, column]
+        judged[comment, ROUTE], judged[comment, NEAREST] = routes[comment, 0], routes[comment, 1]

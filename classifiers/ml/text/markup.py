@@ -46,10 +46,13 @@ class Step(NamedTuple):
     rearranging: re.Pattern[str]
 
 
-def as_seen(texts: Sequence[str]) -> tuple[Strings, dict[int, bool]]:
-    """The comments as a reader sees them, and for the position of each that this changed, whether it was rearranged."""
-    comments = encode(texts)
-    likely = _may_hold_markup(*comments)
+def as_seen(texts: Sequence[str], typed: Strings | None = None) -> tuple[Strings, dict[int, bool]]:
+    """The comments as a reader sees them, and for the position of each that this changed, whether it was rearranged.
+
+    `typed` spares encoding the texts again.
+    """
+    comments = typed or encode(texts)
+    likely = may_hold_markup(*comments)
     if not likely:
         return comments, {}
     changed, seen = {}, []
@@ -180,7 +183,7 @@ STEPS = (
 
 
 @kernel
-def _may_hold_markup(codes: Codes, bounds: Indices) -> list[int]:
+def may_hold_markup(codes: Codes, bounds: Indices) -> list[int]:
     """Few comments do, and the others are spared the regular expressions."""
     found = []
     for comment in range(len(bounds) - 1):
