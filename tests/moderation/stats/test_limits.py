@@ -49,3 +49,17 @@ def test_a_comment_under_a_legal_hold_is_on_no_page(site, moderator, admin):
     place_hold(comment=kept, until=timezone.now() + timedelta(days=1), reason="Order", by=admin)
     assert "evidence" not in everything_shown(moderator, page)
     assert signed_in(moderator).get("/stories/").context["stories"][0].waiting_count == 1
+
+
+def test_the_parts_of_a_list_that_are_drawn_once_follow_the_persons_sites_and_language(site, moderator):
+    client, path = signed_in(moderator), "/queue/pending/list/"
+    assert "Elsewhere" not in client.get(path).text
+    add_site(name="Elsewhere")
+    assert "Elsewhere" in client.get(path).text and 'value="padam"' in client.get(path, {"q": "padam"}).text
+    moderator.site_ids = [site.pk]
+    moderator.save()
+    english = client.get(path).text
+    assert "Elsewhere" not in english and "Story id" in english and "Not saved" in english
+    client.post("/account/", {"page_language": "ta"})
+    tamil = client.get(path).text
+    assert "Story id" not in tamil and "Not saved" not in tamil
