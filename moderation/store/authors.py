@@ -28,7 +28,8 @@ def similar_authors(comments: QuerySet[Comment], query: str) -> list[Author]:
         # With the name, these columns make up an index, which is much less to read than the comments.
         rows = comments.filter(way).exclude(author="").values_list("author_name", "author", "site").distinct()
         # In the index's own order, PostgreSQL would fetch every comment at random in the hope of stopping early.
-        found |= {(site_id, id): None for _, id, site_id in rows.order_by(Lower("author_name"))[:AUTHORS_LISTED]}
+        listed = rows.order_by(Lower("author_name"), "author", "site")[:AUTHORS_LISTED]
+        found |= {(site_id, id): None for _, id, site_id in listed}
     return [author_of(comments, site_id, id) for site_id, id in list(found)[:AUTHORS_LISTED]]
 
 

@@ -32,6 +32,12 @@ def test_of_many_similar_authors_those_who_wrote_lately_are_listed(site, moderat
     assert len(found(moderator, "reader")) == 3
 
 
+def test_authors_with_no_name_are_listed_by_id(site, moderator):
+    for author in ("reader-c", "reader-a", "reader-b"):
+        arrive(site, HARMLESS, author=author)
+    assert [id for id, _, _ in found(moderator, "reader")] == ["reader-a", "reader-b", "reader-c"]
+
+
 def test_a_ban_needs_a_reason_offers_to_reject_what_waits_and_ends(site, moderator, clock):
     arrive(site, *distinct_abuse(2), author="a&b")
     client, page = signed_in(moderator), f"/authors/sites/{site.pk}/?author=a%26b"
