@@ -89,7 +89,12 @@ TEMPLATES = [
                 "django.templatetags.static",
             ],
         },
-    }
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [_assets / "templates" / "jinja2"],
+        "OPTIONS": {"environment": "muram.jinja.environment"},
+    },
 ]
 FORM_RENDERER = "common.ui.forms.Renderer"
 LOCALE_PATHS = [_assets / "locale"]

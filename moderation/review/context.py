@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import CharField, Count, QuerySet
 from django.utils import timezone
+from django.utils.translation import ngettext
 
 from common.accounts.models import User
 from common.database.bulk import select_object, select_values
@@ -40,6 +41,12 @@ class Context:
     @property
     def banned(self) -> bool:
         return self.rule is not None and self.rule.standing == Standing.BANNED
+
+    @property
+    def reject_waiting(self) -> str:
+        count = self.record[Queue.PENDING]
+        offer = ngettext("Reject their %(count)s waiting comment…", "Reject their %(count)s waiting comments…", count)
+        return offer % {"count": count}
 
 
 def context_of(comment: Comment, person: User) -> Context:

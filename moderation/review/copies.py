@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import ngettext
 
 from common.accounts.models import User
 from common.database.compiled import Compiled, ListSlot, Slot
@@ -28,6 +29,18 @@ class Copies:
     variants: list[Comment]
     # Whether every copy has one of those texts, or the comment's own.
     all_shown: bool
+
+    @property
+    def what_is_decided(self) -> str:
+        if self.all_shown:
+            sentence = ngettext("Decides %(count)s copy too.", "Decides %(count)s copies too.", self.count)
+        else:
+            sentence = ngettext(
+                "Rejecting decides %(count)s copy too. Approving covers only the texts shown here.",
+                "Rejecting decides %(count)s copies too. Approving covers only the texts shown here.",
+                self.count,
+            )
+        return sentence % {"count": self.count}
 
 
 def copies_of(comments: Sequence[Comment], person: User) -> dict[int, Copies]:

@@ -1,7 +1,6 @@
 """What every connection does alike: against a real WordPress, and stand-ins for the others."""
 
 import pytest
-from django.template import Context, Template
 
 from classifiers.models import Example
 from common.accounts.people import change_person
@@ -11,6 +10,7 @@ from moderation.intake.receiving import prepare, receive_comments
 from moderation.models import Comment, Decision
 from moderation.privacy.erasure import erase_comments
 from moderation.review.undoing import undo
+from moderation.review.views.cards import render_cards
 from moderation.store.transitions import Actor
 from muram.alerts.raising import raise_alerts, subscribe
 from muram.connectors.connections import disconnect, set_acting, try_again
@@ -94,9 +94,7 @@ def test_abuse_is_held_then_approved_and_undo_hides_it_again(there, connected, m
     here.sync()
     assert (here[key].queue, there.shows(key)) == ("pending", False)
     batch = rule_on(here[key], "approve", moderator).batch
-    assert "waiting to be sent" in Template("{% load connectors %}{% platform_notice c %}").render(
-        Context({"c": here[key]})
-    )
+    assert "waiting to be sent" in render_cards([here[key]], moderator)
     here.send()
     assert there.shows(key)
     undo(batch=batch, actor=Actor(moderator))

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString
-from django.utils.translation import get_language
+from django.utils.translation import get_language, ngettext, override
 from django.utils.translation import gettext as _
 
 from classifiers.labels import Category
@@ -23,7 +23,7 @@ from common.models import User
 from common.ui import display
 from common.ui.languages import LANGUAGE_TITLES
 from moderation.models import Comment, Complaint, EarlierText, Note, Site
-from moderation.models.states import Queue, Reason, Status
+from moderation.models.states import Reason, Status
 from moderation.review.complaints import complaints_about
 from moderation.review.context import Context, StoryFacts, context_of, parents_of, stories_of
 from moderation.review.copies import Copies, copies_of
@@ -43,7 +43,6 @@ class Words(NamedTuple):
     categories: dict[str, str]
     ago: str
     likely: str
-    ban_form: SafeString
 
 
 class SiteFacts(NamedTuple):
@@ -79,19 +78,15 @@ class Card:
     context: Context | None
     words: Words
 
-    # These spare a list's template most of its work.
-    def has_tags(self) -> bool:
-        return self.claimed or self.comment.edition > 1 or self.comment.queue != Queue.PENDING
-
-    def has_asides(self) -> bool:
-        return bool(self.earlier_texts or self.complaints or self.notes or self.copies or self.needs_care)
-
+    @property
     def reason(self) -> str:
         return self.words.reasons[self.comment.reason]
 
+    @property
     def age(self) -> str:
         return self.words.ago % {"age": display.age(self.comment.created_at or self.comment.received_at)}
 
+    @property
     def score_and_language(self) -> str:
         comment, language = self.comment, self.words.languages[self.comment.language]
         if not comment.model or comment.language == OTHER:
@@ -102,6 +97,20 @@ class Card:
     @property
     def needs_care(self) -> bool:
         return Category.SELF_HARM in self.comment.flag_names
+
+    @property
+    def helpline(self) -> str:
+        """The usual text is in the language of the comment, for its author to read."""
+        with override(display.lang(self.comment.language)):
+            return self.site.helpline or _(
+                "You are not alone. If you are in India, you can call Tele MANAS on 14416, free, at any hour. "
+                "In an emergency, call 112."
+            )
+
+    @property
+    def complaints_in_all(self) -> str:
+        count = self.complaint_count
+        return ngettext("%(count)s complaint in all.", "%(count)s complaints in all.", count) % {"count": count}
 
     @property
     def story_name(self) -> str:
@@ -130,12 +139,8 @@ def render_cards(comments: Sequence[Comment], person: User, *, grouped: bool = F
         return ""
     # Read before the copies are counted, so that a verdict covers none that the count left out.
     as_of = log_position() if grouped else None
-    # What the template uses most is unpacked by its loop, which costs less than looking it up.
-    cards = [
-        (card, one, str(one.pk), one.get_absolute_url(), display.lang(one.language))
-        for card, one in zip(_cards(comments, person, grouped, as_rows), comments, strict=True)
-    ]
-    return render_to_string("desk/cards.html", {"cards": cards, "as_of": as_of})
+    context = {"cards": _cards(comments, person, grouped, as_rows), "as_of": as_of}
+    return render_to_string("cards.html", context, using="jinja2")
 
 
 def _cards(comments: Sequence[Comment], person: User, grouped: bool, as_rows: bool) -> list[Card]:
@@ -178,12 +183,11 @@ def _words(language: str) -> Words:
         {name: str(title) for name, title in choices}
         for choices in (Reason.choices, LANGUAGE_TITLES.items(), Category.choices)
     )
-    ago, likely = _("%(age)s ago"), _("%(score)s likely offensive")
-    return Words(reasons, languages, categories, ago, likely, render_to_string("desk/ban.html"))
+    return Words(reasons, languages, categories, _("%(age)s ago"), _("%(score)s likely offensive"))
 
 
 def _attach_links(comments: Sequence[Comment]) -> None:
-    """What the connectors' `platform_notice` reads. It is as `prefetch_related`, with its query compiled."""
+    """What the connectors' `why_not_shown` reads. It is as `prefetch_related`, with its query compiled."""
     links = {link.comment_id: link for link in _links(ids=[one.pk for one in comments])}
     for one in comments:
         if link := links.get(one.pk):

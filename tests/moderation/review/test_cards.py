@@ -1,5 +1,6 @@
 """What a card holds, who is given it, and who is kept from it."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -9,6 +10,7 @@ from moderation.complaints.holds import place_hold
 from moderation.models import Comment, Site
 from moderation.review.counts import waiting_counts
 from moderation.review.queues import Selection
+from moderation.review.views.cards import COMPLAINTS_SHOWN
 from moderation.store.transitions import changing
 from tests.corpus import ABUSIVE, ABUSIVE_MALAYALAM, HARMLESS, distinct_abuse
 from tests.doing import arrive, fresh, rule_on, signed_in
@@ -172,3 +174,28 @@ def test_undoing_a_standing_leaves_one_that_a_colleague_set_since(site, client, 
     colleague.post(path, {"standing": "banned"})
     assert client.post(path, undo).status_code == 409
     assert site.author_rules.get().standing == "banned"
+
+
+@pytest.mark.parametrize("language", ["en", "ta", "ml"])
+def test_whatever_people_wrote_stays_text_on_a_card(api, site, client, language):
+    def markup(field):
+        return f'"><x-{field}>'
+
+    told = {field: markup(field) for field in ("author", "author_name", "thread", "thread_title")}
+    parent = arrive(site, f"{HARMLESS} {markup('parent')}", **told)
+    url = f"https://news.example/{markup('url')}"
+    comment = arrive(site, f"{ABUSIVE} {markup('text')}", parent=parent.external_id, url=url, **told)
+    for _ in range(COMPLAINTS_SHOWN + 1):
+        api.post("reports/", {"comment": comment.external_id, "message": markup("message")})
+    Site.objects.update(name=markup("site"), helpline=markup("helpline"))
+    Comment.objects.filter(pk=comment.pk).update(due_at="2020-01-04T12:00Z", detail=markup("detail"))
+    flag(comment, "self_harm")
+    client.post(f"{comment.get_absolute_url()}note/", {"note": markup("note")})
+    client.post(f"{comment.get_absolute_url()}author/", {"standing": "banned", "days": 7, "reason": markup("reason")})
+
+    card = client.post("/queue/reported/next/", headers={"Accept-Language": language}).json()["cards"]
+    assert "<x-" not in card
+    shown = set(re.findall(r"&lt;x-(\w+)&gt;", re.sub("</?mark>", "", card)))
+    others = {"parent", "url", "text", "message", "site", "helpline", "detail", "note", "reason"}
+    assert shown == {"author_name", "thread_title", *others}
+    assert ("Overdue since 4 Jan" in card, "6 complaints in all." in card) == (language == "en",) * 2
