@@ -91,23 +91,22 @@ class kernel(Generic[P, R]):
 
 
 class Preloaded(Generic[R]):
-    """A kernel whose first argument is `[value]`. That costs what one argument does, however many arrays it holds.
+    """`run` is a kernel with `[value]` as its first argument, which costs the same however many arrays it holds.
 
     Numba is spared checking the other arguments, so every call must pass the types of the first.
     """
 
     def __init__(self, loop: kernel[..., R], value: Any) -> None:
         self.loop, self.value = loop, value
-        self._compiled: Callable[..., R] | None = None
+        self.run: Callable[..., R] = self._until_compiled
 
-    def __call__(self, *args: Any) -> R:
-        if self._compiled is None:
-            if not _runs_compiled():
-                return self.loop.function([self.value], *args)
-            from classifiers.ml.compiling import with_box
+    def _until_compiled(self, *args: Any) -> R:
+        if not _runs_compiled():
+            return self.loop.function([self.value], *args)
+        from classifiers.ml.compiling import with_box
 
-            self._compiled = with_box(self.loop.compiled, self.value, args)
-        return self._compiled(*args)
+        self.run = with_box(self.loop.compiled, self.value, args)
+        return self.run(*args)
 
 
 def borrowed(argument: R) -> R:

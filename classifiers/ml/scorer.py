@@ -159,7 +159,7 @@ class Scorer:
         return judged, seen
 
     def _judge_strings(self, strings: Strings, given: Indices, expected: int, *, only_if_plain: bool = False) -> Floats:
-        judged = self._route_and_judge(strings.codes, strings.bounds, given, expected, only_if_plain)
+        judged = self._route_and_judge.run(strings.codes, strings.bounds, given, expected, only_if_plain)
         for language, model in self._others.items():
             comments = np.flatnonzero(judged[:, NEAREST] == ROUTES.index(language))
             if len(comments):

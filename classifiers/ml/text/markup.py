@@ -32,7 +32,6 @@ LETTER_OF_FLAG = {FIRST_FLAG_LETTER + place: ord("a") + place for place in range
 LESS, AMPERSAND, BRACKET, PARENTHESIS, TILDE, BACKTICK = map(ord, "<&](~`")
 # Some exports have this in most rows.
 HANDLE_PLACEHOLDER = np.array(list(b"<handle replaced>"))
-OPENERS = np.array([chr(code) in "<&]*_~`|" for code in range(128)])
 
 # A start and an end, what is shown in their place, and where each character of that comes from (None: from all of it).
 # Not a class, as making those took a fifth of the time.
@@ -188,28 +187,27 @@ def may_hold_markup(codes: Codes, bounds: Indices) -> list[int]:
     found = []
     for comment in range(len(bounds) - 1):
         start, end = bounds[comment], bounds[comment + 1]
-        for index in range(start, end if _holds_sign(codes[start:end]) else start):
-            code = codes[index]
-            if (OPENERS[code] and _opens_markup(codes, index, end)) if code < 128 else _is_special(code):
+        for index in range(start, end if _holds_opener(codes[start:end]) else start):
+            if _is_opener(codes[index]) and (codes[index] >= OVERRIDE or _opens_markup(codes, index, end)):
                 found.append(comment)
                 break
     return found
 
 
 @helper
-def _holds_sign(codes: Codes) -> bool:
-    """With no branch, so that the processor takes many characters at once."""
+def _holds_opener(codes: Codes) -> bool:
     found = False
     for index in range(len(codes)):
-        code = codes[index]
-        found |= _is_special(code) | (code == LESS) | (code == AMPERSAND) | (code == BRACKET) | (code == STAR)
-        found |= (code == UNDERSCORE) | (code == TILDE) | (code == BACKTICK) | (code == BAR)
+        found |= _is_opener(codes[index])
     return found
 
 
 @helper
-def _is_special(code: int) -> bool:
-    return (code == OVERRIDE) | ((code >= FIRST_FLAG_LETTER) & (code <= LAST_FLAG_LETTER))
+def _is_opener(code: int) -> bool:
+    """With no branch, so that the processor takes many characters at once."""
+    found = (code == LESS) | (code == AMPERSAND) | (code == BRACKET) | (code == STAR)
+    found |= (code == UNDERSCORE) | (code == TILDE) | (code == BACKTICK) | (code == BAR)
+    return found | (code == OVERRIDE) | ((code >= FIRST_FLAG_LETTER) & (code <= LAST_FLAG_LETTER))
 
 
 @helper
