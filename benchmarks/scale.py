@@ -1,5 +1,9 @@
-"""Every page, endpoint and command at two sizes on both databases, and the desk beside Label Studio."""
+"""Every page, endpoint, command and connector at two sizes on both databases, and the desk beside Label Studio.
 
+Needs tests/connectors/install-wordpress.
+"""
+
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -19,6 +23,7 @@ from tests.services import Postgres
 
 PEER_TASKS = 50_000
 REPEATS = 7
+TIME_CONNECTIONS = "from benchmarks.scale_connections import main; main()"
 
 
 def timed(jobs: dict[int, Callable[[], object]], repeats: int) -> list[str]:
@@ -123,6 +128,10 @@ def measure(database: str, data_folder: Path, sizes: list[int]) -> None:
             for name in both[0].commands
         ]
         print_table(f"{database}: commands", ["Command", *headings], rows)
+
+        steps = [json.loads(stocked.install.python(TIME_CONNECTIONS)) for stocked in both]
+        rows = [(name, *(f"{1000 * each[name]:,.1f}" for each in steps)) for name in steps[0]]
+        print_table(f"{database}: connections, median ms", ["Step", *headings], rows)
 
 
 def main() -> None:

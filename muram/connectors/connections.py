@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 
 from common.accounts.changes import Subject, log_change
 from common.accounts.models import User
+from common.database.turns import in_turns
 from common.imports.files import writable
 from common.ui.errors import Conflict
 from moderation.models import AwaitingErasure, Comment, Site
@@ -26,7 +27,7 @@ from moderation.privacy.erasure import erase_comments
 from moderation.store.transitions import Actor
 from muram.connectors.attempts import understood
 from muram.connectors.encryption import encrypt, fingerprint
-from muram.connectors.models import NO_PROBLEM, Connection
+from muram.connectors.models import NO_PROBLEM, Connection, Link
 from muram.connectors.platforms import PLATFORMS, platform_of
 from muram.connectors.platforms.fields import SecretField
 from muram.connectors.platforms.youtube import YouTube
@@ -36,6 +37,7 @@ PLUGIN = Path(__file__).parent / "platforms" / "muram.php"
 # A download that is never installed must not stop the copy that is.
 PLUGINS_ACCEPTED = 5
 EXPIRED_A_TURN = 5000
+LINKS_A_STEP = 50_000
 
 
 def connect(*, site: Site, platform: str, values: dict[str, Any], by: User | None = None) -> Connection:
@@ -82,6 +84,8 @@ def disconnect(*, connection: Connection, by: User | None = None) -> None:
         erase_comments(comments=comments, actor=Actor(by))
     with suppress(PlatformError):
         platform.sign_out()
+    for _step in in_turns(range(0, connection.links.count(), LINKS_A_STEP)):
+        Link.objects.filter(pk__in=connection.links.values("pk")[:LINKS_A_STEP]).delete()
     with _logged(connection, by):
         connection.delete()
 

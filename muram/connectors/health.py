@@ -76,7 +76,7 @@ def _connection_troubles() -> list[Trouble]:
     found = []
     for connection in Connection.objects.select_related("site"):
         names = {"platform": PLATFORMS[connection.platform].title, "site": connection.site}
-        stuck = connection.links.filter(due_at__isnull=False, failures__gte=STUCK_AFTER_FAILURES)
+        stuck = connection.outbox.filter(failures__gte=STUCK_AFTER_FAILURES)
         if connection.failing_since and (connection.problem != Problem.THROTTLED or connection.failures > 1):
             lasting = connection.failing_since < timezone.now() - DOWN_AFTER
             message = _("The %(platform)s connection of %(site)s is failing. %(cause)s")

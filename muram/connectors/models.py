@@ -81,6 +81,11 @@ class Connection(HasSecrets, HasProblem):
     def get_absolute_url(self) -> str:
         return reverse("connection", args=[self.site_id, self.platform])
 
+    @property
+    def outbox(self) -> "models.QuerySet[Link]":
+        """Worded as its index is. SQLite does not take `exclude(due_at=None)` for the same."""
+        return self.links.filter(due_at__isnull=False)
+
     def failing_read(self, name: str) -> FailingRead | None:
         return FailingRead(*self.failing_reads[name]) if name in self.failing_reads else None
 

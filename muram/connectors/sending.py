@@ -26,13 +26,15 @@ STRICTNESS = Status.values.index
 
 
 def queue_statuses(event: StatusChanged) -> None:
-    if event.platform:
+    if event.platform or not Connection.objects.filter(site=event.site_id).exists():
         return
     changed = event.decisions().exclude(action=Action.ARRIVED).values("comment")
-    for connection in Connection.objects.filter(site=event.site_id):
-        links, now = connection.links.filter(comment__in=changed), timezone.now()
-        links.update(due_at=now + PLATFORMS[connection.platform].gathers_for, **NO_PROBLEM)
-        links.filter(comment__urgent=True).update(due_at=now)
+    # Not through their connection, or SQLite would read all of its links.
+    links, now, by_wait = Link.objects.filter(comment__in=changed), timezone.now(), defaultdict(list)
+    for pk, platform, urgent in links.values_list("pk", "connection__platform", "comment__urgent"):
+        by_wait[timedelta() if urgent else PLATFORMS[platform].gathers_for].append(pk)
+    for wait, ids in by_wait.items():
+        Link.objects.filter(pk__in=ids).update(due_at=now + wait, **NO_PROBLEM)
 
 
 def is_sending_due(platform: Platform) -> bool:
@@ -60,7 +62,7 @@ def send_due(platform: Platform) -> None:
     """One batch, the urgent first."""
     connection, now = platform.connection, timezone.now()
     # Those that are still gathering, or waiting for quota, share the call.
-    ready = connection.links.exclude(due_at=None).filter(Q(due_at__lte=now) | Q(failures=0))
+    ready = connection.outbox.filter(Q(due_at__lte=now) | Q(failures=0))
     ordered = ready.select_related("comment").order_by("-comment__urgent", "due_at", "pk")
     links = [link for link in ordered[: max(platform.ids_a_write, ONE_BY_ONE)] if _plan(platform, link)]
     if not links or not _affordable(platform, links, rest=ready):

@@ -1,28 +1,10 @@
-from datetime import timedelta
-
 import pytest
 import time_machine
 from django.utils import timezone
 
-from muram.connectors.attempts import usable_connections
-from muram.connectors.connections import connect, set_acting, sign_in
-from muram.connectors.platforms import meta, platform_of, youtube
-from muram.connectors.reading import is_reading_due, read_due
-from muram.connectors.sending import is_sending_due, send_due
 from tests.connectors import real_wordpress
-from tests.connectors.stand_ins.coral import Coral
-from tests.connectors.stand_ins.meta import Facebook, Instagram
-from tests.connectors.stand_ins.youtube import YouTube
-from tests.doing import deliver_events, fresh
+from tests.connectors.connected import STAND_INS, Connected, point_platforms_at
 from tests.mailing import mailbox as mailbox
-
-STAND_INS = {one.name: one for one in (YouTube, Coral, Facebook, Instagram)}
-
-
-def point_platforms_at(monkeypatch, url):
-    monkeypatch.setattr(meta, "GRAPH", url)
-    for name, path in (("API", "/youtube/v3"), ("OAUTH", ""), ("SIGN_IN", "/sign-in")):
-        monkeypatch.setattr(youtube, name, url + path)
 
 
 @pytest.fixture(autouse=True)
@@ -62,47 +44,6 @@ def there(request, settings, monkeypatch):
     with STAND_INS[name]() as stand_in:
         point_platforms_at(monkeypatch, stand_in.url)
         yield stand_in
-
-
-class Connected:
-    """A connection, with the worker's part played by `sync`."""
-
-    def __init__(self, site, there, clock, acts, options):
-        self.site, self.clock = site, clock
-        self.connection = connect(site=site, platform=there.name, values=there.values | options)
-        if there.name == "youtube":
-            sign_in(connection=self.connection, code="code")
-        set_acting(connection=self.connection, acts=acts)
-        self.restart()
-
-    def restart(self):
-        self.reader, self.writer = (platform_of(self.site.connections.get(pk=self.connection.pk)) for _ in range(2))
-
-    def send(self, minutes=1):
-        deliver_events()
-        self.clock.shift(timedelta(minutes=minutes))
-        self._until_done(is_sending_due, send_due, self.writer)
-
-    def read(self, minutes=0):
-        self.clock.shift(timedelta(minutes=minutes))
-        self._until_done(is_reading_due, read_due, self.reader)
-
-    def sync(self, minutes=60):
-        deliver_events()
-        self.read(minutes)
-        self.send()
-        return fresh(self.connection)
-
-    def _until_done(self, is_due, step, platform):
-        platform.connection.refresh_from_db(fields=["acts"])
-        for _ in range(200):
-            if not (usable_connections().filter(pk=self.connection.pk).exists() and is_due(platform)):
-                return
-            step(platform)
-        pytest.fail(f"{step.__name__} never ran out of work")
-
-    def __getitem__(self, key):
-        return self.site.comments.get(external_id=key)
 
 
 @pytest.fixture

@@ -154,13 +154,12 @@ def _find(pk: int, platform: str) -> Connection:
 
 
 def _state(connection: Connection, kind: type[Platform], person: User) -> dict[str, Any]:
-    waiting = connection.links.exclude(due_at=None)
     would_hide = visible(_would_hide(connection), person)
     return {
         "connection": connection,
         "platform": kind.title,
-        "backlog": waiting.count(),
-        "stuck": waiting.exclude(problem="").first(),
+        "backlog": connection.outbox.count(),
+        "stuck": connection.outbox.exclude(problem="").first(),
         "would_hide": would_hide.order_by("-pk")[:SHOWN_COMMENTS],
         "would_hide_count": would_hide.count(),
         "units": sum(units_used(connection)),
@@ -172,7 +171,7 @@ def _state(connection: Connection, kind: type[Platform], person: User) -> dict[s
 
 def _would_hide(connection: Connection) -> QuerySet[Comment]:
     published = [name for name, state in platform_of(connection).states.items() if state.status == Status.APPROVED]
-    links = connection.links.filter(due_at__isnull=False, state__in=published)
+    links = connection.outbox.filter(state__in=published)
     return Comment.objects.filter(pk__in=links.values("comment")).exclude(status=Status.APPROVED).exclude(text="")
 
 
