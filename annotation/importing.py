@@ -1,4 +1,4 @@
-"""Labelled files and files of new text coming in, and an import being withdrawn."""
+"""Labelled files and files of new text coming in."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,7 +11,6 @@ from django.utils.translation import gettext
 
 from annotation.examples import NewText, ensure_examples, move_examples, move_groups
 from annotation.models import ANNOTATORS_KINDS, BROUGHT_IN, VOTER_LENGTH, Annotation, Kind
-from annotation.origins import take_back_upload
 from annotation.queueing import queue_texts
 from annotation.resolution import update_labels
 from classifiers.labels import Judgement
@@ -20,7 +19,7 @@ from classifiers.models import Example, Source
 from classifiers.serving import serving
 from common.database.bulk import insert_columns
 from common.imports.files import Row
-from common.imports.models import Import, ImportKind
+from common.imports.models import Import
 from common.imports.running import Stored
 from common.ui.errors import Refused
 
@@ -99,14 +98,6 @@ def receive_labels(*, texts: Sequence[NewText], labels: Sequence[Judgement | str
     new = [Said(example, judgement) for example, judgement in sent.items() if repeated.get(example.pk) != judgement]
     _record(new, sender=sender)
     return len(new)
-
-
-def withdraw_import(*, job: Import) -> None:
-    """It is marked last, so that a withdrawal that was cut short can be asked for again."""
-    if job.kind != ImportKind.LABELS or job.unfinished:
-        raise Refused(gettext("Only an import of labels that has ended can be withdrawn."))
-    take_back_upload(upload_id=job.pk)
-    Import.objects.filter(pk=job.pk, withdrawn_at=None).update(withdrawn_at=timezone.now())
 
 
 def _place(job: Import, rows: list[Row]) -> tuple[Stored, list[tuple[Row, NewText]]]:

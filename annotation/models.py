@@ -3,6 +3,7 @@ from typing import Self
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
@@ -11,6 +12,7 @@ from classifiers.labels import SAYS_SOMETHING, Judged
 from classifiers.models import Example
 from common.database.bulk import select_object
 from common.imports.models import Import
+from common.jobs.models import UNFINISHED, Job
 
 VOTER_LENGTH = 150
 DEFAULT_GUIDELINES = gettext_noop("""\
@@ -133,6 +135,26 @@ class Origin(models.Model):
             models.UniqueConstraint(fields=["example", "comment_id"], name="one_origin_a_comment"),
             models.UniqueConstraint(fields=["example"], condition=Q(comment_id=None), name="added_once"),
         ]
+
+
+class Withdrawal(Job):
+    """Taking back all that one import of labels gave."""
+
+    queue = "imports"
+
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="withdrawals")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["upload"], condition=Q(status__in=UNFINISHED), name="withdrawn_once")
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("withdrawal", args=[self.pk])
+
+    @property
+    def task_name(self) -> str:
+        return "import.withdraw"
 
 
 class LabellingSettings(models.Model):

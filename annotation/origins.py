@@ -1,7 +1,7 @@
 """Taking back what one source gave. An example's text stays for as long as another source holds it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -37,16 +37,22 @@ def take_back_comments(*, comment_ids: Sequence[int], spare_labelled: bool = Fal
     return {pk for pk in origins.values_list("comment_id", flat=True) if pk}
 
 
-def take_back_upload(*, upload_id: int) -> None:
-    """In short steps, each whole in itself. A text that annotators have labelled since is theirs, and stays."""
+def take_back_upload(*, upload_id: int) -> Iterator[tuple[int, int]]:
+    """In short steps, each whole in itself. After each, it yields how many examples are done, and of how many.
+
+    A text that annotators have labelled since is theirs, and stays.
+    """
     given = Annotation.objects.standing().filter(upload=upload_id)
     voted_on = Exists(Annotation.objects.votes().filter(example=OuterRef("pk")))
-    for ids in in_turns(batched(sorted(set(given.values_list("example", flat=True))), EXAMPLES_PER_STEP)):
+    examples, done = sorted(set(given.values_list("example", flat=True))), 0
+    for ids in in_turns(batched(examples, EXAMPLES_PER_STEP)):
         with transaction.atomic():
             live = _locked(Example.objects.filter(pk__in=ids))
             _retract(given.filter(example__in=live))
             keep_as_added(Example.objects.filter(_unheld(), voted_on, pk__in=live).only("pk"))
             _settle(live)
+        done += len(ids)
+        yield done, len(examples)
 
 
 def texts_of_comments(comment_ids: Sequence[int]) -> list[tuple[Any, str]]:

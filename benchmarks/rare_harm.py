@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from scipy import stats
 
 from benchmarks.picking_order import most_useful
 from benchmarks.support import arguments, print_table
@@ -66,14 +67,16 @@ def simulate(language: str, source: str, harm: list[str], others: list[str]) -> 
         order = chance.permutation(size)
         found.append(int((order[most_useful(Scorer(), language, [stream[at] for at in order], CARDS)] < count).sum()))
     by_chance = CARDS * count / size
-    spread = f"{np.mean(found):.1f} ({min(found)}–{max(found)})"
-    return language, source, f"{count} of {size:,}", spread, f"{by_chance:.1f}", f"{np.mean(found) / by_chance:.1f}×"
+    gains = np.array(found) / by_chance
+    low, high = stats.t.interval(0.95, len(gains) - 1, gains.mean(), max(stats.sem(gains), 1e-9))
+    spread, gain = f"{np.mean(found):.1f} ({min(found)}–{max(found)})", f"{gains.mean():.1f}× ({low:.1f}–{high:.1f})"
+    return language, source, f"{count} of {size:,}", spread, f"{by_chance:.1f}", gain
 
 
 def main() -> None:
     given = arguments(__doc__, sets="test")
     sites = {"dev": dev_sites, "test": test_sites}[given.sets](given.data_folder)
-    headings = ["Language", "Harm from", "Harm on the site", "Found (range)", "Random order", "Gain"]
+    headings = ["Language", "Harm from", "Harm on the site", "Found (range)", "Random order", "Gain (95% interval)"]
     print_table(
         f"Threats and hate in {CARDS} cards, over {len(SEEDS)} seeds", headings, (simulate(*one) for one in sites)
     )

@@ -89,9 +89,7 @@ def platform_steps(here: Connected, person: User, there: Any) -> Steps:
         yield "Status", page(person, "/status/")
         yield "look for due work", partial(next_due_time, after=timezone.now())
         yield "hourly tidying", tidy_connectors
-    # YouTube's terms would have it erase all the comments.
-    if there.name != "youtube":
-        yield "disconnect", partial(disconnect, connection=here.connection)
+    yield "disconnect", partial(disconnect, connection=here.connection)
 
 
 def medians(title: str, steps: Steps) -> dict[str, float]:
@@ -108,6 +106,7 @@ def main() -> None:
         deliver_events()
     with Server() as receiver:
         taken = medians("webhook", webhook_steps(site, person, receiver))
+    # YouTube comes last, since disconnecting it erases the comments.
     platforms = [RealWordPress, *(STAND_INS[name] for name in ("coral", "facebook", "instagram", "youtube"))]
     with time_machine.travel(timezone.now()) as clock, pytest.MonkeyPatch.context() as patch:
         for place, platform in enumerate(platforms):

@@ -158,13 +158,17 @@ def long_work(stocked: Stocked) -> Requests:
     def undo() -> None:
         until_done(person.submit(batches.pop()))
 
+    def withdraw() -> None:
+        person.submit("/data/imports/3/withdraw/")
+        wait_for(lambda: b">Withdrawn<" in person.get("/data/imports/3/"), 900, 0.05)
+
     return {
         **_getting(stocked, EXPORTS),
         "Reject a story's 200 comments": partial(reject, f"site={SITE}&thread=story2"),
         "Undo the story's rejection": undo,
         "Reject all that score 95% or more": partial(reject, "lowest=95"),
         "Undo the rejection by score": undo,
-        "Withdraw the import of labels": partial(person.submit, "/data/imports/3/withdraw/"),
+        "Withdraw the import of labels": withdraw,
         "DELETE /api/v1/comments/ID/": partial(delete, f"/api/v1/comments/{stocked.sent[1]['id']}/"),
         "DELETE /api/v1/authors/ID/": partial(delete, "/api/v1/authors/reader2/"),
         "Erase an author from the page": partial(person.submit, f"/privacy/sites/{SITE}/author/?id=reader3"),

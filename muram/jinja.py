@@ -15,7 +15,8 @@ from muram.connectors.health import why_not_shown
 
 
 def environment(**options: Any) -> Environment:
-    jinja = Environment(**options | {"undefined": StrictUndefined})
+    options["undefined"] = StrictUndefined
+    jinja = Environment(**options)
     jinja.filters.update(display.register.filters, local_time=_local_time)
     jinja.globals.update(_=_translate, url=_url, why_not_shown=why_not_shown)
     return jinja

@@ -5,14 +5,13 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
 
 from annotation.examples import NewText
-from annotation.importing import languages_of, withdraw_import
+from annotation.importing import languages_of
 from annotation.models import Queue
 from annotation.queueing import queue_texts
 from classifiers.labels import Judgement
@@ -99,11 +98,3 @@ def paste(request: PersonRequest) -> HttpResponse:
     message = gettext("Added: %(added)s. Already present: %(present)s.")
     messages.success(request, message % {"added": f"{added:,}", "present": f"{len(form.new_texts) - added:,}"})
     return redirect("label-queue", Queue.ADDED.value)
-
-
-@role_required(*LABELS.roles)
-@require_POST
-def withdraw(request: PersonRequest, pk: int) -> HttpResponse:
-    job = get_object_or_404(LABELS.imports(request.user), pk=pk)
-    withdraw_import(job=job)
-    return redirect(job)

@@ -20,13 +20,12 @@ from moderation.models.holds import on_hold
 from moderation.models.sites import ID_LENGTH
 from moderation.privacy.authors import COLUMNS, author_rows, find_authors
 from moderation.privacy.copies import erase_copies, still_held
-from moderation.privacy.erasure import comments_by, erase_comments, erase_comments_by, withheld
+from moderation.privacy.erasure import SECONDS_IN_REQUEST, comments_by, erase_comments, erase_comments_by, withheld
 from moderation.privacy.retention import forecast, set_retention
 from moderation.store.transitions import Actor
 from moderation.visibility import visible
 
 # The rest is erased in the background, while the erasure's page shows how far it is.
-SECONDS_IN_REQUEST = 2
 LISTED = 20
 HELD_TEXTS_LISTED = 200
 

@@ -23,7 +23,7 @@ from common.ui.errors import Conflict
 from moderation.models import AwaitingErasure, Comment, Site
 from moderation.models.sites import ID_LENGTH
 from moderation.models.states import Queue
-from moderation.privacy.erasure import erase_comments
+from moderation.privacy.erasure import SECONDS_IN_REQUEST, erase_comments
 from moderation.store.transitions import Actor
 from muram.connectors.attempts import understood
 from muram.connectors.encryption import encrypt, fingerprint
@@ -81,7 +81,7 @@ def disconnect(*, connection: Connection, by: User | None = None) -> None:
     if platform.keeps_for:
         comments = Comment.objects.filter(platform_link__connection=connection)
         connection.site.stories.filter(thread__in=comments.values("thread")).delete()
-        erase_comments(comments=comments, actor=Actor(by))
+        erase_comments(comments=comments, actor=Actor(by), seconds=SECONDS_IN_REQUEST)
     with suppress(PlatformError):
         platform.sign_out()
     for _step in in_turns(range(0, connection.links.count(), LINKS_A_STEP)):

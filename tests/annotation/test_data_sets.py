@@ -9,10 +9,10 @@ from annotation.agreement import measure_agreement
 from annotation.cards import lease_cards
 from annotation.examples import NewText, ensure_examples
 from annotation.exporting import vote_rows
-from annotation.importing import withdraw_import
 from annotation.labels import answer_card, correct_label
 from annotation.models import Annotation, Card, LabellingSettings
 from annotation.queueing import queue_texts
+from annotation.withdrawing import withdraw_import
 from classifiers.labels import Category
 from classifiers.measuring import remeasure
 from classifiers.ml.categories import CATEGORIES, OFFENSIVE

@@ -9,13 +9,13 @@ from scipy.special import expit
 from annotation.agreement import measure_agreement
 from annotation.cards import lease_cards, open_cards
 from annotation.examples import NewText
-from annotation.importing import withdraw_import
 from annotation.labels import answer_card, correct_label, retract
 from annotation.mislabelled import rank_mislabelled
 from annotation.models import Card, LabellingSettings, Queue
 from annotation.picking import HARM_SHARE, pick_useful
 from annotation.queueing import queue_texts
 from annotation.resolution import Opinion, resolve
+from annotation.withdrawing import withdraw_import
 from classifiers.labels import Judgement
 from classifiers.models import Example
 from classifiers.serving import serving

@@ -163,6 +163,18 @@ def test_disconnecting_erases_everything_and_revokes_the_token(there, connected,
     assert here[key].erased and there.token_is_dead and not here.site.stories.exists()
 
 
+def test_a_large_channels_erasure_goes_on_after_the_disconnection(there, connected, admin, monkeypatch):
+    monkeypatch.setattr("moderation.privacy.erasure.COMMENTS_PER_STEP", 1)
+    monkeypatch.setattr("muram.connectors.connections.SECONDS_IN_REQUEST", 0)
+    monkeypatch.setattr("muram.connectors.connections.LINKS_A_STEP", 2)
+    here = connected()
+    keys = [there.post(f"{HARMLESS} {number}") for number in range(3)]
+    disconnect(connection=here.sync(), by=admin)
+    assert (sum(here[key].erased for key in keys), here.site.connections.count()) == (1, 0)
+    finish_erasures()
+    assert all(here[key].erased for key in keys)
+
+
 def test_a_held_comment_that_is_removed_in_studio_leaves_the_queue(there, connected):
     here = connected()
     key = there.post(ABUSIVE, state=there.HELD)

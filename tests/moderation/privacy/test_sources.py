@@ -8,8 +8,8 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotation.importing import withdraw_import
 from annotation.labels import correct_label
+from annotation.withdrawing import withdraw_import
 from classifiers.models import Example
 from moderation.models import Comment, Erasure, Retention, Site
 from moderation.privacy.erasure import erase_comments, erase_comments_by

@@ -14,7 +14,7 @@ from tests.install import PASSWORD
 VISIT = f"""
 import json
 from django.test import Client
-from annotation.importing import withdraw_import
+from annotation.withdrawing import withdraw_import
 from classifiers.models import Example
 from common.imports.models import Import
 from moderation.models import Site
