@@ -11,7 +11,7 @@ from tests.install import Install
 from tests.services import Postgres
 
 # The number of comments in a request, and of requests.
-TURNS = ((1000, 10), (1, 300))
+TURNS = ((1000, 30), (1, 300))
 
 
 def main() -> None:
