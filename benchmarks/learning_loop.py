@@ -6,8 +6,6 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
 from benchmarks.replay import new_site
 
@@ -20,7 +18,6 @@ from annotation.models import Queue
 from benchmarks.comment_stream import stream
 from benchmarks.peers import scikit_learn_pipeline
 from benchmarks.support import Labelled, best_cpu_seconds, data_folder_argument, load, print_table
-from classifiers.ml.languages import LANGUAGES
 from classifiers.models import Label, ModelVersion
 from common.database.bulk import batched
 from moderation.stats.audit import audited, estimate_missed_abuse
@@ -32,7 +29,6 @@ SHARE_STREAMED = 0.9
 AUDIT_SHARE, ROUNDS = 0.1, 4
 SHARE_FLIPPED = 0.1
 MANY_LABELS = 50_000
-CHART = Path(__file__).parent.parent / "docs" / "images" / "learning-curves.svg"
 
 
 def shuffled(rows: Labelled, seed: int) -> Labelled:
@@ -100,19 +96,6 @@ def retraining_seconds(data_folder: Path) -> dict[str, float]:
         return best_cpu_seconds(jobs, 2)
 
 
-def draw(curves: dict[tuple[str, str], np.ndarray]) -> None:
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
-    panels = dict(zip(("ta", "ml"), figure.subplots(1, 2), strict=True))
-    for (language, order), seeds in curves.items():
-        panel = panels[language]
-        panel.plot(BUDGETS, seeds.mean(axis=0), "-o" if order == "most useful" else "--s", label=order, markersize=4)
-        panel.fill_between(BUDGETS, seeds.min(axis=0), seeds.max(axis=0), alpha=0.15)
-        panel.set(title=LANGUAGES[language], xlabel="Labels spent", ylabel="Weighted F1 on the test file")
-        panel.legend(loc="lower right")
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "muram"}):
-        figure.savefig(CHART, metadata={"Date": None})
-
-
 def main() -> None:
     logging.disable(logging.INFO)
     data = data_folder_argument(__doc__)
@@ -126,7 +109,6 @@ def main() -> None:
     }
     table = [(*key, *seeds.mean(axis=0).tolist()) for key, seeds in curves.items()]
     print_table("Weighted F1 by labels spent", ["Language", "Order", *(f"{n:,}" for n in BUDGETS)], table)
-    draw(curves)
 
     table = []
     for language, (rows, test) in tasks.items():
