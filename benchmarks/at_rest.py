@@ -81,7 +81,9 @@ def main() -> None:
             first_answers.append(time.monotonic() - started)
         wait_for(lambda: requests.get(f"{install.url}/readyz", timeout=120).ok)
         time.sleep(30)
-        first = [[f"{one:.1f} s" for one in (first_page, *first_answers, cpu_seconds(family(install)))]]
+        # The compiler is a child that has ended by now.
+        used = sum(sum(one.cpu_times()[:4]) for one in family(install))
+        first = [[f"{one:.1f} s" for one in (first_page, *first_answers, used)]]
         headings = ["First page", "First comment", "First batch of 100", "CPU in all"]
         print_table("First start, nothing compiled", headings, first)
 

@@ -59,9 +59,10 @@ def _digest() -> int:
 
 
 def with_box(loop: Any, value: Any, others: tuple[Any, ...]) -> Callable[..., Any]:
-    """The caller keeps `value` alive."""
     box = _boxed.compiled(value)
-    return functools.partial(loop.compile(tuple(map(typeof, (box, *others)))), box)
+    run: Any = functools.partial(loop.compile(tuple(map(typeof, (box, *others)))), box)
+    run.owner = value  # The box only borrows its arrays.
+    return run
 
 
 @kernels.kernel

@@ -18,6 +18,7 @@ from moderation.store.forgetting import forget_person
 from moderation.store.transitions import Actor, locked
 
 LEASE = timedelta(seconds=10)
+# The rest is erased in the background.
 SECONDS_IN_REQUEST = 2
 TURN_SECONDS = 2
 

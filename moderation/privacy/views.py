@@ -25,7 +25,6 @@ from moderation.privacy.retention import forecast, set_retention
 from moderation.store.transitions import Actor
 from moderation.visibility import visible
 
-# The rest is erased in the background, while the erasure's page shows how far it is.
 LISTED = 20
 HELD_TEXTS_LISTED = 200
 
