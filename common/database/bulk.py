@@ -1,6 +1,6 @@
 """All the SQL that is written by hand for speed. `python -m benchmarks.raw_sql` times each part against the ORM.
 
-Each figure is the share of a request that it saves on SQLite. One that falls under a fifth should go.
+A part that saves less than a fifth of its request on SQLite should go.
 """
 
 import json
@@ -43,10 +43,7 @@ def in_steps(rows: Iterable[Row], size: int) -> Iterator[list[Row]]:
 
 
 def insert_columns(model: type[models.Model], /, **columns: Any) -> list[int]:
-    """Insert rows and return their ids. A list holds one value a row; anything else is the value of all.
-
-    Saves 65% of sending 1,000 comments.
-    """
+    """Insert rows and return their ids. A list holds one value a row; anything else is the value of all."""
     database, table = connections["default"], model._meta.db_table
     names, marks, rows = _rows_to_insert(model, columns, database)
     count, insert = len(rows), f"INSERT INTO {table} ({names}) VALUES ({marks})"
@@ -75,7 +72,7 @@ def insert_object(row: models.Model) -> None:
 
 
 def insert_missing(model: type[models.Model], /, **columns: Any) -> None:
-    """As `insert_columns`, but it skips a row that a unique constraint forbids. Saves 22% of sending 1,000 labels."""
+    """As `insert_columns`, but it skips a row that a unique constraint forbids."""
     database = connections["default"]
     names, marks, rows = _rows_to_insert(model, columns, database)
     with database.cursor() as cursor:
@@ -85,7 +82,7 @@ def insert_missing(model: type[models.Model], /, **columns: Any) -> None:
 
 
 def update_rows(rows: Sequence[models.Model], names: Iterable[str]) -> None:
-    """Saves 92% of deciding 1,000 comments."""
+    """As `bulk_update`."""
     if not rows:
         return
     database, meta = connections["default"], rows[0]._meta
@@ -100,10 +97,7 @@ def update_rows(rows: Sequence[models.Model], names: Iterable[str]) -> None:
 
 
 def add_to_rows(model: type[models.Model], keys: Sequence[str], amounts: Sequence[str], rows: list[Any]) -> None:
-    """Add each row's amounts to the stored row with its keys, which is made if there is none.
-
-    Saves 35% of sending one comment.
-    """
+    """Add each row's amounts to the stored row with its keys, which is made if there is none."""
     table, names = model._meta.db_table, [*keys, *amounts]
     sums = ", ".join(f"{name} = {table}.{name} + excluded.{name}" for name in amounts)
     with connections["default"].cursor() as cursor:
@@ -115,10 +109,7 @@ def add_to_rows(model: type[models.Model], keys: Sequence[str], amounts: Sequenc
 
 
 def select_values(model: type[models.Model], names: tuple[str, ...], /, **wanted: Any) -> list[Sequence[Any]]:
-    """As `filter(**wanted).values_list(*names)`, where a list is wanted with `__in`. For what every request reads.
-
-    Saves 41% of sending one comment.
-    """
+    """As `filter(**wanted).values_list(*names)`, where a list is wanted with `__in`. For hot paths."""
     database = connections["default"]
     sql, converters = _select_plan(model, names, tuple((name, type(value) is list) for name, value in wanted.items()))
     # One parameter for a list, or SQLite would keep a statement for each length.
