@@ -21,7 +21,7 @@ from django.utils.translation import gettext
 
 from common.accounts.models import User
 from common.database.bulk import in_steps, insert_columns
-from common.database.turns import in_turns
+from common.database.turns import delete_in_turns, in_turns
 from common.imports.files import MAX_FILE_BYTES, ReadOptions, Row, Table, read_table, writable
 from common.imports.files.wording import translate_with
 from common.imports.models import Import, ImportKind, RefusedRow
@@ -173,4 +173,4 @@ def tidy_imports() -> None:
     abandoned = Import.objects.filter(status=JobStatus.DRAFT, created_at__lt=now - KEEP_UNSTARTED)
     abandoned.update(status=JobStatus.CANCELLED, finished_at=now)
     delete_finished_files()
-    RefusedRow.objects.filter(source__finished_at__lt=now - KEEP_REFUSED_ROWS).delete()
+    delete_in_turns(RefusedRow.objects.filter(source__finished_at__lt=now - KEEP_REFUSED_ROWS))

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import timedelta
 
 from django.db import transaction
@@ -10,7 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from common.database.bulk import batched, insert_columns
-from common.database.turns import in_turns
+from common.database.turns import ROWS_PER_STEP, in_turns
 from moderation.models import AwaitingErasure, Comment, ErasedAuthor, Erasure, Site
 from moderation.models.holds import on_hold
 from moderation.privacy.blanking import COMMENTS_PER_STEP, blank_comments
@@ -31,8 +31,7 @@ def comments_by(site: Site, author: str) -> QuerySet[Comment]:
 
 def erase_comments(*, comments: QuerySet[Comment], actor: Actor, seconds: float = math.inf) -> Erasure:
     """What is left after `seconds` is erased in the background."""
-    erasure = _request(list(comments.values_list("pk", "site")), actor)
-    return _work_on(erasure, seconds)
+    return _work_on(_request(comments, actor), seconds)
 
 
 def erase_comments_by(*, site: Site, author: str, actor: Actor, seconds: float = math.inf) -> Erasure:
@@ -41,8 +40,7 @@ def erase_comments_by(*, site: Site, author: str, actor: Actor, seconds: float =
         raise ValueError("An empty name would match every comment that has no author.")
     with transaction.atomic():
         forget_person(site, author)
-        erasure = _request(list(comments_by(site, author).values_list("pk", "site")), actor, site)
-    return _work_on(erasure, seconds)
+    return _work_on(_request(comments_by(site, author), actor, site), seconds)
 
 
 def withheld(erasure: Erasure) -> int:
@@ -56,9 +54,10 @@ def finish_erasures() -> None:
         _work_on(first.erasure, TURN_SECONDS)
 
 
-@transaction.atomic
-def _request(comments: Sequence[tuple[int, int]], actor: Actor, site: Site | None = None) -> Erasure:
-    sites = {site.pk} if site else {site_id for _, site_id in comments}
+def _request(comments: QuerySet[Comment], actor: Actor, site: Site | None = None) -> Erasure:
+    """Nobody is answered until all are noted, so after a crash here the request is made again."""
+    rows = sorted(comments.values_list("pk", "site"))
+    sites = {site.pk} if site else {site_id for _, site_id in rows}
     erasure = Erasure.objects.create(
         site_id=sites.pop() if len(sites) == 1 else None,
         by=actor.person,
@@ -66,16 +65,16 @@ def _request(comments: Sequence[tuple[int, int]], actor: Actor, site: Site | Non
         platform=actor.platform,
         lease_until=timezone.now() + LEASE,
     )
-    if comments:
-        insert_columns(AwaitingErasure, erasure_id=erasure.pk, comment_id=sorted(pk for pk, _ in comments))
+    for step in in_turns(batched(rows, ROWS_PER_STEP)):
+        with transaction.atomic():
+            insert_columns(AwaitingErasure, erasure_id=erasure.pk, comment_id=[pk for pk, _ in step])
     return erasure
 
 
 def _work_on(erasure: Erasure, seconds: float) -> Erasure:
     deadline, actor = time.monotonic() + seconds, Actor(erasure.by, erasure.key, erasure.platform)
     this = Erasure.objects.filter(pk=erasure.pk)
-    waiting = list(erasure.waiting.exclude(on_hold("comment")).order_by("pk").values_list("pk", "comment__site"))
-    for rows in in_turns(batched(waiting, COMMENTS_PER_STEP)):
+    for rows in in_turns(_steps_of(erasure)):
         step = AwaitingErasure.objects.filter(pk__in=[pk for pk, _ in rows])
         erasable = Comment.objects.filter(pk__in=step.values("comment")).exclude(on_hold())
         with locked(erasable, [site for _, site in rows]) as comments:
@@ -86,3 +85,11 @@ def _work_on(erasure: Erasure, seconds: float) -> Erasure:
             break
     this.update(lease_until=timezone.now())
     return this.get()
+
+
+def _steps_of(erasure: Erasure) -> Iterator[list[tuple[int, int]]]:
+    """The waiting rows with their sites, read as they are needed, since a turn takes few of a long erasure's."""
+    waiting, last = erasure.waiting.exclude(on_hold("comment")).order_by("pk").values_list("pk", "comment__site"), 0
+    while rows := list(waiting.filter(pk__gt=last)[:COMMENTS_PER_STEP]):
+        yield rows
+        last = rows[-1][0]

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from common.database.bulk import batched
 from common.database.leftovers import wipe_leftovers
+from common.database.turns import delete_in_turns, in_turns
 from common.imports.forgetting import forget_texts
 from common.jobs.models import Bookmark
 from moderation.models import AwaitingErasure, ErasedText, Erasure
@@ -26,7 +27,7 @@ def wipe_erased_text() -> None:
         search.forget_removed_words()
         search.tidy_index()
         Bookmark.write(FILES_HOLD_TEXT, True)
-        for ids in batched(texts, 5000):
+        for ids in in_turns(batched(texts, 5000)):
             unwiped.filter(pk__in=ids, erasure=None).delete()
             unwiped.filter(pk__in=ids).update(wiped=True)
         Bookmark.write(LAST_WIPE, timezone.now().timestamp())
@@ -37,4 +38,6 @@ def wipe_erased_text() -> None:
 def tidy_erasures() -> None:
     unfinished = Exists(AwaitingErasure.objects.filter(erasure=OuterRef("pk")))
     unwiped = Exists(ErasedText.objects.filter(erasure=OuterRef("pk"), wiped=False))
-    Erasure.objects.filter(~unfinished, ~unwiped, lease_until__lt=timezone.now() - KEEP_ERASURES).delete()
+    old = Erasure.objects.filter(~unfinished, ~unwiped, lease_until__lt=timezone.now() - KEEP_ERASURES)
+    delete_in_turns(ErasedText.objects.filter(erasure__in=old))
+    old.delete()

@@ -5,6 +5,7 @@ found inside another too. The terms' patterns then say which of them do.
 """
 
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import Any
 
 from django.db import connection, transaction
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from classifiers.search_terms import Term, search_terms
 from common.database.bulk import update_rows
+from common.database.turns import in_turns
 from common.models import Bookmark
 from moderation.models import Comment, CommentIndex, Site
 from moderation.scoring import forms_of
@@ -20,7 +22,7 @@ from moderation.scoring import forms_of
 INDEX = CommentIndex._meta.db_table
 NEWEST_FIRST = "-search_position"
 HINT = _("Words in either script, a “phrase”, a phone number, an author or a comment's id")
-PAGES_PER_MERGE = 2000
+PAGES_PER_MERGE = 500
 # More would narrow the comments no further, and only slow the index.
 MOST_TRIGRAMS = 12
 SAMPLED_FROM, SAMPLE_SIZE, COMMON_SHARE = 50_000, 500, 0.01
@@ -104,14 +106,12 @@ def tidy_index() -> None:
         return
     Bookmark.write("index-holds-erased-words", False)
     # FTS5's recipe for optimising in steps: one negative merge, then positive ones until one does nothing.
-    pages = -PAGES_PER_MERGE
     with connection.cursor() as cursor:
-        while True:
+        for pages in in_turns(chain([-PAGES_PER_MERGE], repeat(PAGES_PER_MERGE))):
             before = connection.connection.total_changes
             cursor.execute(f"INSERT INTO {INDEX} ({INDEX}, rank) VALUES ('merge', %s)", [pages])
             if connection.connection.total_changes - before < 2:
                 break
-            pages = PAGES_PER_MERGE
 
 
 def _is_common(in_text: Q) -> bool:

@@ -17,17 +17,18 @@ from django.utils.translation import gettext as _
 
 from common.accounts.changes import Subject, log_change
 from common.accounts.models import User
-from common.database.turns import in_turns
+from common.database.bulk import batched
+from common.database.turns import delete_in_turns
 from common.imports.files import writable
 from common.ui.errors import Conflict
-from moderation.models import AwaitingErasure, Comment, Site
+from moderation.models import AwaitingErasure, Comment, Site, Story
 from moderation.models.sites import ID_LENGTH
 from moderation.models.states import Queue
 from moderation.privacy.erasure import SECONDS_IN_REQUEST, erase_comments
 from moderation.store.transitions import Actor
 from muram.connectors.attempts import understood
 from muram.connectors.encryption import encrypt, fingerprint
-from muram.connectors.models import NO_PROBLEM, Connection, Link
+from muram.connectors.models import NO_PROBLEM, Connection
 from muram.connectors.platforms import PLATFORMS, platform_of
 from muram.connectors.platforms.fields import SecretField
 from muram.connectors.platforms.youtube import YouTube
@@ -37,7 +38,7 @@ PLUGIN = Path(__file__).parent / "platforms" / "muram.php"
 # A download that is never installed must not stop the copy that is.
 PLUGINS_ACCEPTED = 5
 EXPIRED_A_TURN = 5000
-LINKS_A_STEP = 50_000
+STORIES_A_STEP = 5000
 
 
 def connect(*, site: Site, platform: str, values: dict[str, Any], by: User | None = None) -> Connection:
@@ -80,12 +81,14 @@ def disconnect(*, connection: Connection, by: User | None = None) -> None:
     Connection.objects.filter(pk=connection.pk).update(account="", acts=False)
     if platform.keeps_for:
         comments = Comment.objects.filter(platform_link__connection=connection)
-        connection.site.stories.filter(thread__in=comments.values("thread")).delete()
+        stories = connection.site.stories.filter(Exists(comments.filter(thread=OuterRef("thread"))))
+        # Finding them can take seconds, so it is done before the write lock is taken.
+        for ids in batched(list(stories.values_list("pk", flat=True)), STORIES_A_STEP):
+            Story.objects.filter(pk__in=ids).delete()
         erase_comments(comments=comments, actor=Actor(by), seconds=SECONDS_IN_REQUEST)
     with suppress(PlatformError):
         platform.sign_out()
-    for _step in in_turns(range(0, connection.links.count(), LINKS_A_STEP)):
-        Link.objects.filter(pk__in=connection.links.values("pk")[:LINKS_A_STEP]).delete()
+    delete_in_turns(connection.links.all())
     with _logged(connection, by):
         connection.delete()
 

@@ -19,6 +19,7 @@ from common.accounts.changes import Subject, log_change
 from common.accounts.models import User
 from common.database.bulk import insert_columns
 from common.database.hashing import long_hash
+from common.database.turns import delete_in_turns
 from common.jobs.incidents import note_incident
 from moderation.events import CommentsErased, CommentsEvent, ReportAnswered
 from moderation.models import Decision, Site
@@ -108,8 +109,8 @@ def send_webhooks(webhook_id: int) -> None:
 
 def tidy_deliveries() -> None:
     long_ago = timezone.now() - KEEP
-    Delivery.objects.filter(delivered_at__lt=long_ago).delete()
-    Delivery.objects.filter(webhook__disabled_at__lt=long_ago, decision__created_at__lt=long_ago).delete()
+    delete_in_turns(Delivery.objects.filter(delivered_at__lt=long_ago))
+    delete_in_turns(Delivery.objects.filter(webhook__disabled_at__lt=long_ago, decision__created_at__lt=long_ago))
 
 
 def _logged(webhook: Webhook) -> dict[str, str]:

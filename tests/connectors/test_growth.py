@@ -1,23 +1,12 @@
 """A decision costs the same however many comments its platform holds. SQLite's own steps are counted, not time."""
 
-from django.db import connection
-
 from tests.corpus import HARMLESS
 from tests.doing import arrive, rule_on, signed_in
 from tests.searching import only_on_sqlite
+from tests.sqlite_steps import steps_of
 
 PLATFORM = "facebook"
 HISTORY = 1000
-
-
-def steps_of(job):
-    steps = []
-    connection.connection.set_progress_handler(lambda: steps.append(1), 1)
-    try:
-        job()
-    finally:
-        connection.connection.set_progress_handler(None, 1)
-    return len(steps)
 
 
 @only_on_sqlite

@@ -166,7 +166,7 @@ def test_disconnecting_erases_everything_and_revokes_the_token(there, connected,
 def test_a_large_channels_erasure_goes_on_after_the_disconnection(there, connected, admin, monkeypatch):
     monkeypatch.setattr("moderation.privacy.erasure.COMMENTS_PER_STEP", 1)
     monkeypatch.setattr("muram.connectors.connections.SECONDS_IN_REQUEST", 0)
-    monkeypatch.setattr("muram.connectors.connections.LINKS_A_STEP", 2)
+    monkeypatch.setattr("common.database.turns.ROWS_PER_STEP", 2)
     here = connected()
     keys = [there.post(f"{HARMLESS} {number}") for number in range(3)]
     disconnect(connection=here.sync(), by=admin)
