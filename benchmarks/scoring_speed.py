@@ -50,7 +50,7 @@ def print_scoring(data_folder: Path, training: Labelled) -> None:
             "fastText alone": each_of(1, fast.predict, lines[:ALONE]),
             "alone": each_of(1, scorer.score, texts[:ALONE]),
         }
-        seconds = best_cpu_seconds(jobs, 9)
+        seconds = best_cpu_seconds(jobs, 25)
         against = [seconds["fastText"] / seconds[job] for job in ("whole", "batches", "categories")]
         against.append(seconds["fastText alone"] / seconds["alone"])
         return [name, f"{len(texts) / seconds['whole']:,.0f}", *(f"{ratio:.2f}×" for ratio in against)]

@@ -12,7 +12,7 @@ from classifiers.ml.ngram.reading import Reader, Reading, read_strings
 from classifiers.ml.ngram.router import Router, route
 from classifiers.ml.ngram.weights import Weights, log_odds_in_context
 from classifiers.ml.scale import LARGEST_EXPONENT, STEEPNESS
-from classifiers.ml.text.markup import may_hold_markup
+from classifiers.ml.text.markup import all_plain
 from classifiers.ml.text.strings import Codes, Floats, Indices, Strings
 
 INSULT, PERSONAL_DATA = CATEGORIES.index("insult"), CATEGORIES.index("personal_data")
@@ -40,7 +40,7 @@ def route_and_judge(
 
     With `only_if_plain`, comments that may hold markup make it return no rows.
     """
-    if only_if_plain and may_hold_markup(codes, bounds):
+    if only_if_plain and not all_plain(codes, bounds):
         return np.empty((0, COLUMNS))
     models = borrowed(box[0])
     return _judge_reading(models, read_strings(borrowed(Strings(codes, bounds)), models.reader), given, expected)

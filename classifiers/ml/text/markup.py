@@ -184,14 +184,23 @@ STEPS = (
 @kernel
 def may_hold_markup(codes: Codes, bounds: Indices) -> list[int]:
     """Few comments do, and the others are spared the regular expressions."""
-    found = []
-    for comment in range(len(bounds) - 1):
-        start, end = bounds[comment], bounds[comment + 1]
-        for index in range(start, end if _holds_opener(codes[start:end]) else start):
-            if _is_opener(codes[index]) and (codes[index] >= OVERRIDE or _opens_markup(codes, index, end)):
-                found.append(comment)
-                break
-    return found
+    return [comment for comment in range(len(bounds) - 1) if _may_hold(codes, bounds[comment], bounds[comment + 1])]
+
+
+@helper
+def all_plain(codes: Codes, bounds: Indices) -> bool:
+    comment = 1
+    while comment < len(bounds) and not _may_hold(codes, bounds[comment - 1], bounds[comment]):
+        comment += 1
+    return comment == len(bounds)
+
+
+@helper
+def _may_hold(codes: Codes, start: int, end: int) -> bool:
+    index = start if _holds_opener(codes[start:end]) else end
+    while index < end and not (_is_opener(codes[index]) and _opens_markup(codes, index, end)):
+        index += 1
+    return index < end
 
 
 @helper
@@ -212,9 +221,9 @@ def _is_opener(code: int) -> bool:
 
 @helper
 def _opens_markup(codes: Codes, index: int, end: int) -> bool:
-    if index + 2 >= end or codes[index + 1] <= 32:
-        return False
     code = codes[index]
+    if code >= OVERRIDE or index + 2 >= end or codes[index + 1] <= 32:
+        return code >= OVERRIDE
     if code == LESS:
         same = 1
         while same < len(HANDLE_PLACEHOLDER) and index + same < end and codes[index + same] == HANDLE_PLACEHOLDER[same]:
