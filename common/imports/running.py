@@ -29,8 +29,8 @@ from common.jobs.models import UNFINISHED, JobStatus
 from common.jobs.running import Lease, enqueue, run_job
 from common.ui.errors import Refused
 
-# Each step holds SQLite's write lock for up to about a second. Shorter steps rewrite its indexes more often.
-ROWS_PER_STEP: dict[str, int] = {ImportKind.COMMENTS: 20_000, ImportKind.LABELS: 2000, ImportKind.TEXTS: 2000}
+# Among a million comments, a step holds the write lock for about a second. Shorter ones rewrite the indexes more often.
+ROWS_PER_STEP: dict[str, int] = {ImportKind.COMMENTS: 5000, ImportKind.LABELS: 2000, ImportKind.TEXTS: 2000}
 REFUSED_TEXT_LENGTH = 500
 KEEP_UNSTARTED = timedelta(days=1)
 KEEP_REFUSED_ROWS = timedelta(days=30)

@@ -13,7 +13,8 @@ from annotation.queueing import PICKS, picked_cards, queue_for_audit, queue_pick
 from classifiers.ml.languages import LANGUAGES
 from classifiers.models import Label
 from classifiers.serving import serving
-from common.database.bulk import update_rows
+from common.database.bulk import batched, update_rows
+from common.database.turns import in_turns
 from common.database.words import holding_words
 from common.jobs.models import Bookmark
 from common.jobs.outbox import publish
@@ -23,7 +24,7 @@ from moderation.scoring import forms_of
 from moderation.store.locks import lock_sites
 from moderation.store.transitions import COMMENTS_PER_STEP, locked, place, reopen, transition
 
-DRAWS_PER_SWEEP = 2000
+DRAWS_PER_SWEEP, DRAWS_PER_STEP = 2000, 500
 RECENT_COMMENTS = 20_000
 WORDS_COMPARED = 50
 # Picks are made again once the stream has grown by this much since, or has doubled.
@@ -31,22 +32,24 @@ FRESH_COMMENTS = 5000
 
 
 def queue_audit_draws() -> None:
-    waiting = AuditDraw.objects.filter(example=None)
-    step = dict(waiting.values_list("pk", "comment__site")[:DRAWS_PER_SWEEP])
-    if not step:
-        return
-    with transaction.atomic():
-        # An erasure that ran between reading a text and copying it would miss the copy.
-        lock_sites(step.values())
-        draws = list(waiting.filter(pk__in=step).select_related("comment"))
-        usable = [draw for draw in draws if not draw.comment.erased and draw.comment.language in LANGUAGES]
-        examples = queue_for_audit(
-            [NewText(draw.comment.text, draw.comment.language, comment_id=draw.comment_id) for draw in usable]
-        )
-        for draw, example in zip(usable, examples, strict=True):
-            draw.example = example
-        update_rows(usable, ["example"])
-        AuditDraw.objects.filter(pk__in=[draw.pk for draw in draws if draw.example is None]).delete()
+    waiting = AuditDraw.objects.filter(example=None).values_list("pk", "comment__site")
+    for step in in_turns(batched(list(waiting[:DRAWS_PER_SWEEP]), DRAWS_PER_STEP)):
+        _queue_draws(dict(step))
+
+
+@transaction.atomic
+def _queue_draws(site_of_draw: Mapping[int, int]) -> None:
+    # An erasure that ran between reading a text and copying it would miss the copy.
+    lock_sites(site_of_draw.values())
+    draws = list(AuditDraw.objects.filter(example=None, pk__in=site_of_draw).select_related("comment"))
+    usable = [draw for draw in draws if not draw.comment.erased and draw.comment.language in LANGUAGES]
+    examples = queue_for_audit(
+        [NewText(draw.comment.text, draw.comment.language, comment_id=draw.comment_id) for draw in usable]
+    )
+    for draw, example in zip(usable, examples, strict=True):
+        draw.example = example
+    update_rows(usable, ["example"])
+    AuditDraw.objects.filter(pk__in=[draw.pk for draw in draws if draw.example is None]).delete()
 
 
 def recent_comments(language: str) -> dict[int, str]:

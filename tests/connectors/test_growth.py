@@ -3,7 +3,7 @@
 from tests.corpus import HARMLESS
 from tests.doing import arrive, rule_on, signed_in
 from tests.searching import only_on_sqlite
-from tests.sqlite_steps import steps_of
+from tests.sqlite_work import steps_of
 
 PLATFORM = "facebook"
 HISTORY = 1000

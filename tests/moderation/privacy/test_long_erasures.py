@@ -1,13 +1,10 @@
 """A long erasure lets other writers in at every stage, and its turns cost the same however much is left."""
 
-import sqlite3
-from contextlib import closing
 from datetime import timedelta
-from types import SimpleNamespace
 from unittest.mock import DEFAULT, Mock
 
 import pytest
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.utils import timezone
 
 from common.database import turns
@@ -20,7 +17,7 @@ from moderation.store.transitions import AUTOMATIC
 from tests.corpus import HARMLESS
 from tests.doing import arrive
 from tests.searching import only_on_sqlite
-from tests.sqlite_steps import steps_of
+from tests.sqlite_work import counts_in_pauses, steps_of
 
 STEP = 2
 
@@ -33,27 +30,6 @@ def short_steps(monkeypatch):
     monkeypatch.setattr(search, "PAGES_PER_MERGE", 1)
 
 
-@pytest.fixture
-def another_writer(transactional_db, monkeypatch):
-    """Runs a job. In each of its pauses, another connection takes the write lock and counts a table's rows."""
-
-    def counts_during(job, table):
-        counts = []
-
-        def pause(_seconds):
-            with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=0)) as other:
-                other.execute("BEGIN IMMEDIATE")
-                counts.extend(other.execute(f"SELECT COUNT(*) FROM {table}").fetchone())
-
-        with monkeypatch.context() as patch:
-            patch.setattr(turns, "WORK_SECONDS", -1)
-            patch.setattr(turns, "time", SimpleNamespace(monotonic=turns.time.monotonic, sleep=pause))
-            job()
-        return counts
-
-    return counts_during
-
-
 def write(site, author, count):
     arrive(site, *(f"{HARMLESS} {author} {number}" for number in range(count)), author=author)
 
@@ -63,27 +39,27 @@ def erase(site, author, **options):
 
 
 @only_on_sqlite
-def test_others_write_while_the_comments_are_noted_and_erased(another_writer, site):
+def test_others_write_while_the_comments_are_noted_and_erased(transactional_db, site):
     write(site, "ravi", 6)
-    assert another_writer(lambda: erase(site, "ravi"), "moderation_awaitingerasure") == [0, 2, 4, 6, 4, 2]
+    assert counts_in_pauses(lambda: erase(site, "ravi"), "moderation_awaitingerasure") == [0, 2, 4, 6, 4, 2]
 
 
 @only_on_sqlite
-def test_others_write_while_the_index_is_merged(another_writer, site):
+def test_others_write_while_the_index_is_merged(transactional_db, site):
     write(site, "anu", 1000)
     write(site, "ravi", 1)
     erase(site, "ravi")
     search.forget_removed_words()
-    assert len(another_writer(search.tidy_index, "moderation_search_data")) > 2
+    assert len(counts_in_pauses(search.tidy_index, "moderation_search_data")) > 2
 
 
 @only_on_sqlite
-def test_others_write_while_an_old_erasure_is_forgotten(another_writer, site):
+def test_others_write_while_an_old_erasure_is_forgotten(transactional_db, site):
     write(site, "ravi", 6)
     erase(site, "ravi")
     wipe_erased_text()
     Erasure.objects.update(lease_until=timezone.now() - timedelta(days=31))
-    assert another_writer(tidy_erasures, "moderation_erasedtext") == [6, 4, 2]
+    assert counts_in_pauses(tidy_erasures, "moderation_erasedtext") == [6, 4, 2]
     assert not (Erasure.objects.exists() or ErasedText.objects.exists())
 
 

@@ -8,7 +8,10 @@ from classifiers.models import Example
 from moderation.privacy.erasure import erase_comments
 from moderation.store.transitions import Actor
 from muram.learning.labelling import queue_audit_draws, queue_useful_comments
+from tests.corpus import distinct_abuse
 from tests.doing import arrive
+from tests.searching import only_on_sqlite
+from tests.sqlite_work import counts_in_pauses
 
 
 @pytest.mark.django_db(transaction=True)
@@ -36,3 +39,13 @@ def test_a_comment_erased_while_it_is_being_queued_for_annotators_leaves_no_copy
         chore()
     assert [erasure.result() for erasure in erasures] == [None]
     assert list(Example.objects.exclude(text="")) == []
+
+
+@only_on_sqlite
+def test_others_write_while_many_draws_are_queued(transactional_db, site, monkeypatch):
+    monkeypatch.setattr("muram.learning.labelling.DRAWS_PER_STEP", 2)
+    site.audit_share = 1
+    site.save()
+    arrive(site, *distinct_abuse(5))
+    assert counts_in_pauses(queue_audit_draws, "classifiers_example") == [0, 2, 4]
+    assert Example.objects.count() == 5
